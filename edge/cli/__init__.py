@@ -1,0 +1,62 @@
+"""The `skinread` command.
+
+A subcommand is a module with a docstring (its help), `configure(parser)` and `run(args) -> int`. It imports
+heavy packages inside `run`, and names in `EXTRA` the extra that installs them. Other packages add theirs
+through the `skinread.commands` entry points.
+"""
+
+import argparse
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+from typing import NoReturn
+
+from edge.cli.output import REFUSED, refuse
+from edge.errors import SkinreadError
+
+BUILT_IN = {name: f"edge.cli.{name}" for name in ("score",)}
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise SkinreadError("usage", f"{message}. See `{self.prog} --help`.")
+
+
+def _commands(wanted: str | None) -> dict[str, str]:
+    if wanted in BUILT_IN:
+        return {wanted: BUILT_IN[wanted]}
+    from importlib.metadata import entry_points
+
+    every = BUILT_IN | {point.name: point.module for point in entry_points(group="skinread.commands")}
+    return {wanted: every[wanted]} if wanted in every else every
+
+
+def _run(argv: Sequence[str]) -> int:
+    parser = _Parser(prog="skinread", description="Read allergy skin tests from photos, offline.")
+    subparsers = parser.add_subparsers(required=True, metavar="COMMAND")
+    for name, path in _commands(argv[0] if argv else None).items():
+        module = import_module(path)
+        subparser = subparsers.add_parser(name, help=module.__doc__, description=module.__doc__)
+        subparser.set_defaults(command=module)
+        module.configure(subparser)
+    args = parser.parse_args(argv or ["--help"])
+    try:
+        return int(args.command.run(args))
+    except ModuleNotFoundError as missing:
+        if not hasattr(args.command, "EXTRA"):
+            raise
+        raise SkinreadError(
+            "missing-extra",
+            f"This command needs {missing.name}. Install the {args.command.EXTRA} extra: "
+            f'run pip install ".[{args.command.EXTRA}]" in the skinread folder.',
+        ) from missing
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    try:
+        return _run(sys.argv[1:] if argv is None else argv)
+    except (SkinreadError, OSError) as error:
+        refuse(error)
+        return REFUSED
+    except KeyboardInterrupt:
+        return 130

@@ -1,0 +1,1 @@
+"""What a reading is shown or printed as."""
