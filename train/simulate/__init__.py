@@ -1,0 +1,1 @@
+"""Seeded skin tests with exact truth, built in millimetres."""

@@ -1,0 +1,110 @@
+"""A wheal: its exact outline, its relief and blanching, and the flare round it."""
+
+import cv2
+import numpy as np
+
+from edge.arrays import Array
+from train.simulate.canvas import Canvas
+from train.simulate.fields import Rng, blob, chance, coloured, log_uniform, rotated, smoothstep, wander
+
+_SHAPE_PX = 128
+
+
+def wheal_outline(rng: Rng, longest_mm: float) -> Array:
+    """An outline round the origin with exactly this longest diameter. Larger wheals are more irregular."""
+    wildness = float(np.clip(longest_mm / 12, 0.25, 1.2))
+    body = blob(rng, 1.0, rng.uniform(0.02, 0.16) * wildness) * [
+        1,
+        1 / (1 + rng.exponential(0.35 * wildness)),
+    ]
+    if chance(rng, 0.4 * wildness):
+        body = _with_pseudopods(rng, body, finest=1.4 / longest_mm)
+    body = rotated(body, rng.uniform(0, 2 * np.pi))
+    body -= body.mean(axis=0)
+    scaled: Array = body * longest_mm / np.linalg.norm(body[:, None] - body, axis=-1).max()
+    return scaled
+
+
+def _with_pseudopods(rng: Rng, body: Array, finest: float) -> Array:
+    mask = np.zeros((_SHAPE_PX, _SHAPE_PX), np.uint8)
+    unit_px, middle = _SHAPE_PX / 7, _SHAPE_PX / 2
+    cv2.fillPoly(mask, [np.rint(body * unit_px + middle).astype(np.int32)], 255)
+    count = int(rng.choice([1, 1, 2, 3, 5, 7]))
+    for root in body[rng.integers(len(body), size=count)]:
+        angle = np.arctan2(root[1], root[0]) + rng.normal(0, 0.4)
+        path = wander(rng, 0.75 * root, angle, rng.uniform(0.3, 0.5 + 1.3 / count), 0.6)
+        radii = np.linspace(rng.uniform(0.18, 0.45), rng.uniform(0.1, 0.25), len(path)).clip(finest)
+        for point, radius in zip(np.rint(path * unit_px + middle), radii, strict=True):
+            cv2.circle(mask, (int(point[0]), int(point[1])), round(radius * unit_px), 255, -1)
+    smooth = cv2.resize(cv2.GaussianBlur(mask, (0, 0), 1.8), None, fx=3, fy=3)
+    contours, _ = cv2.findContours((smooth > 127).astype(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_NONE)
+    return max(contours, key=len).reshape(-1, 2)[::5].astype(float)
+
+
+def add_flare(rng: Rng, canvas: Canvas, centre_mm: Array, radius_mm: float, strength: float) -> None:
+    """Flat redness with a ragged, mottled edge. It is at half strength `radius_mm` from its centre."""
+    near = canvas.around(centre_mm, 2.4 * radius_mm)
+    along, across = near.offsets_mm(centre_mm, rng.uniform(0, np.pi))
+    stretch = rng.uniform(1, 1.3)
+    reach = cv2.magnitude(along / stretch, across * stretch) / radius_mm
+    reach *= 1 + rng.uniform(0.03, 0.16) * near.noise(rng, radius_mm * 0.6)
+    mottle = near.noise(rng, rng.uniform(0.8, 2.5)) * log_uniform(rng, 0.02, 0.2)
+    flare = smoothstep(0.5 + (1 - reach * (1 + 0.6 * mottle)) / rng.uniform(0.6, 1.7)) * (1 + 0.6 * mottle)
+    # Vessels open only so far, so overlapping flares don't add up.
+    near.blood += flare * np.maximum(strength - near.blur(near.blood, 2.0), 0.2 * strength)
+
+
+def add_wheal(rng: Rng, canvas: Canvas, outline_mm: Array, flare: float) -> None:
+    """Raise and blanch the skin inside the outline, which is the foot of the slope."""
+    radius_mm = float(np.sqrt(cv2.contourArea(outline_mm.astype(np.float32)) / np.pi))
+    near = canvas.around(outline_mm, 3 + radius_mm)
+    inside = near.inside(outline_mm)
+
+    # Seen by its colour, by its relief, or by both: never by neither.
+    pale_only = flare > 0.15 and chance(rng, 0.15)
+    height_mm = log_uniform(rng, 0.25, 1.3) * min(1.3, (radius_mm / 3.5) ** 0.6) * (0.3 if pale_only else 1)
+    near.height_mm += height_mm * _relief(rng, near, inside, outline_mm, radius_mm)
+
+    edge_mm = min(rng.uniform(0.25, 0.9), 0.3 * radius_mm)
+    body = near.blur(inside, edge_mm)
+    if chance(rng, 0.45):
+        halo = near.blur(inside, rng.uniform(0.6, 2.2))
+        near.blood += np.minimum(2 * halo, 1) * rng.uniform(0.02, 0.2)
+    if pale_only or chance(rng, 0.8):
+        # The rim often stays pink, so that the pale part is smaller than the wheal.
+        core = body ** rng.uniform(1, 2.5) * (1 + near.noise(rng, radius_mm) * rng.uniform(0, 0.2))
+        share = rng.uniform(0.6 if pale_only else 0.25, 1.05)
+        near.blood -= core * (near.blood * share + rng.uniform(0, 0.11))
+        near.melanin -= core * rng.uniform(-0.03, 0.07)
+        near.stain(core * rng.uniform(0, 0.07), np.array([0, 0.1, 1.0]))
+    else:
+        near.blood += body * rng.uniform(-0.02, 0.14)
+    if chance(rng, 0.25):
+        heart = np.exp(
+            -((near.distance_mm(outline_mm.mean(axis=0)) / (radius_mm * rng.uniform(0.2, 0.6))) ** 2)
+        )
+        near.blood += heart * body * rng.uniform(0.03, 0.16)
+
+    # Swelling stretches the skin smooth, and leaves the pores as pits.
+    near.texture *= 1 - coloured(body, np.full(3, rng.uniform(0, 0.5)))
+    near.grain_mm *= 1 - body * rng.uniform(0, 0.7)
+    if chance(rng, 0.3):
+        near.height_mm -= (
+            body * np.maximum(near.noise(rng, rng.uniform(0.4, 0.8)) - 0.7, 0) * rng.uniform(0.02, 0.09)
+        )
+    near.wet += body * (rng.uniform(0, 0.35) if chance(rng, 0.3) else 0)
+
+
+def _relief(rng: Rng, near: Canvas, inside: Array, outline_mm: Array, radius_mm: float) -> Array:
+    """Between a plateau and a dome, about 1 at its top, lumpy, and often lower on one side."""
+    slope_mm = min(rng.uniform(0.4, 1.5), 0.45 * radius_mm)
+    plateau = smoothstep((near.blur(inside, slope_mm) - 0.25) / 0.75)
+    dome = np.maximum(near.blur(inside, 0.45 * radius_mm) - 0.25, 0) * smoothstep(2 * plateau) / 0.65
+    roundness = rng.uniform(0, 1)
+    relief = (1 - roundness) * plateau + 1.4 * roundness * dome
+    relief *= 1 + near.noise(rng, rng.uniform(1.5, 4.5)) * rng.uniform(0, 0.16)
+    along, _ = near.offsets_mm(outline_mm.mean(axis=0), rng.uniform(0, 2 * np.pi))
+    relief *= 1 + np.tanh(along / radius_mm) * rng.uniform(0, 0.55)
+    if chance(rng, 0.4):
+        relief += near.blur(inside, 0.4 * radius_mm + 0.3) * rng.uniform(0, 0.7)
+    return near.blur(relief, 0.15)

@@ -1,0 +1,19 @@
+"""Everything that decides a training run."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+
+@dataclass(frozen=True)
+class Recipe:
+    architecture: str = "compact"
+    steps: int = 20_000
+    batch: int = 16
+    crops: int = 40_000
+    seed: int = 0
+    skin: Path | None = None
+    spectra: Path | None = None
+    start_from: Path | None = None  # a weights file
+    learning_rate: float | None = None  # by default the architecture's, and less when starting from weights
+    bfloat16: bool = False
+    checkpoint_steps: int = 1000
