@@ -10,6 +10,8 @@ State = Literal["measured", "flat", "unreadable", "not-tested"]
 Result = Literal["positive", "negative", "invalid"]
 ControlStatus = Literal["valid", "failed", "unread", "missing"]
 
+RULER_ERROR_MM = 0.5
+
 REASONS = {
     "out-of-frame": "outside the photo",
     "not-located": "not found in any photo",
@@ -37,7 +39,8 @@ REASONS = {
     "diameters-swapped": "perpendicular was the longer: swapped",
     "near-threshold": "near the threshold",
     "rules-disagree": "the rules disagree",
-    "control-failed": "the controls do not support a call",
+    "control-failed": "this control failed",
+    "controls-invalid": "the controls do not support a call",
     "control-doubtful": "the call depends on a doubtful control",
 }
 
@@ -46,6 +49,10 @@ def shown(value: float) -> float:
     """The value as printed, at 0.1, with a half rounded up. Rules decide on this."""
     # The inner rounding removes float error, which leaves (3.1 + 2.8) / 2 just below 2.95.
     return math.floor(round(value * 10, 6) + 0.5) / 10
+
+
+def ruler_interval_mm(diameter_mm: float) -> tuple[float, float]:
+    return max(diameter_mm - RULER_ERROR_MM, 0.0), diameter_mm + RULER_ERROR_MM
 
 
 @dataclass(frozen=True)
@@ -65,7 +72,10 @@ class Size:
 
 @dataclass(frozen=True)
 class Observation:
-    """What a photo or a ruler showed at one site. Any reason, a key of `REASONS`, asks for review."""
+    """What a photo or a ruler showed at one site. Any reason, a key of `REASONS`, asks for review.
+
+    A measured site has a `size`, or `longest_only_mm` where a ruler gave no second diameter.
+    """
 
     site: PanelSite
     state: State
@@ -76,9 +86,10 @@ class Observation:
     wheal: int | None = None
     photo: int | None = None
     at_px: tuple[float, float] | None = None
+    longest_only_mm: float | None = None
 
     def __post_init__(self) -> None:
-        if (self.size is not None) != (self.state == "measured"):
+        if (self.size is not None or self.longest_only_mm is not None) != (self.state == "measured"):
             raise ValueError(f"A site has a size exactly when it is measured, and this one is {self.state}.")
         if unknown := set(self.reasons) - REASONS.keys():
             raise ValueError(f"Reasons missing from REASONS: {sorted(unknown)}")
@@ -86,7 +97,7 @@ class Observation:
 
 @dataclass(frozen=True)
 class CutOff:
-    """A published wheal size for a food challenge. `reached` is `None` where the site has no valid call."""
+    """A published wheal size for a food challenge. `reached` is `None` where that cannot be said."""
 
     cutoff_mm: float
     diameter: Literal["longest", "mean"]

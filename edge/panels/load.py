@@ -1,0 +1,76 @@
+"""Panels from the built-in data files and from users' tables."""
+
+from pathlib import Path
+
+from edge.errors import SkinreadError
+from edge.panels.names import DATA, is_food, possible_controls
+from edge.panels.panel import Panel, PanelSite
+from edge.tables import Row, Table, parse_table, plain_text, read_table
+
+BUILT_IN_PANELS = ("europe-inhalant", "common-foods")
+MAX_POSITION = 100
+
+SITE_ALIASES = {
+    "allergen": ("allergens", "allergen name", "allergène", "alérgeno", "extract", "substance"),
+    "skip": ("skipped", "not tested"),
+    "food": ("is food",),
+}
+_COLUMNS = ("allergen", "row", "column")
+_ALIASES = SITE_ALIASES | {
+    "row": ("rows", "row no", "row number"),
+    "column": ("col", "columns", "column no", "column number"),
+    "strip": ("strips", "strip no", "strip number"),
+}
+
+
+def load_panel(name_or_path: str | Path) -> Panel:
+    name = str(name_or_path).strip().casefold()
+    if name in BUILT_IN_PANELS:
+        return _panel(name, parse_table((DATA / f"{name}.csv").read_text("utf-8"), name, _COLUMNS))
+    path = Path(name_or_path)
+    if not path.exists():
+        raise SkinreadError(
+            "unknown-panel",
+            f'There is no panel or file "{name_or_path}". Give a table, or {" or ".join(BUILT_IN_PANELS)}.',
+        )
+    return _panel(plain_text(path.stem), read_table(path, _COLUMNS, _ALIASES))
+
+
+def site_from_row(entry: Row, row: int, column: int, strip: int = 1) -> PanelSite:
+    """What a panel and a table of ruler readings both say about a site."""
+    allergen = entry.text("allergen")
+    if not allergen:
+        raise entry.error("the allergen has no name. Name it, or delete the line")
+    if len(possible_controls(allergen)) > 1:
+        raise entry.bad_value("allergen", "could be either control. Call it histamine or saline")
+    food = entry.flag("food")
+    return PanelSite(
+        allergen,
+        row,
+        column,
+        strip,
+        food=is_food(allergen) if food is None else food,
+        tested=not entry.flag("skip") and entry.flag("tested") is not False,
+    )
+
+
+def _panel(name: str, table: Table) -> Panel:
+    names_strips = any(entry.text("strip") for entry in table)
+    lines: dict[tuple[int, int, int], int] = {}
+    sites = []
+    for entry in table:
+        row, column = _position(entry, "row"), _position(entry, "column")
+        strip = _position(entry, "strip") if names_strips else 1
+        earlier = lines.setdefault((row, column, strip), entry.line)
+        if earlier != entry.line:
+            remedy = "Move one of them" if names_strips else "Move one of them, or add a strip column"
+            raise entry.error(f"row {row}, column {column} is already taken by line {earlier}. {remedy}")
+        sites.append(site_from_row(entry, row, column, strip))
+    return Panel(name, tuple(sites), names_strips)
+
+
+def _position(entry: Row, column: str) -> int:
+    value = entry.number(column)
+    if value is None or not value.is_integer() or not 1 <= value <= MAX_POSITION:
+        raise entry.bad_value(column, f"is no position. Write a whole number from 1 to {MAX_POSITION}")
+    return int(value)
