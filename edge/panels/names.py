@@ -67,4 +67,4 @@ def _foods() -> frozenset[str]:
 
 def is_food(allergen: str) -> bool:
     forms = {word.removesuffix(ending) for word in words(allergen) for ending in ("", "s", "es")}
-    return bool(forms & _foods()) and not forms & _NOT_EATEN
+    return "nut" in forms or (bool(forms & _foods()) and not forms & _NOT_EATEN)

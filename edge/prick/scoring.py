@@ -10,7 +10,7 @@ from edge.prick.controls import HOLDS, Reference, control_warnings, find_control
 from edge.prick.estimate import Estimate, estimate
 from edge.prick.foods import food_cutoffs
 from edge.prick.rules import DEFAULT_RULE, RULES, call, check_options, meets
-from edge.prick.site import Controls, Observation, Site, shown
+from edge.prick.site import Controls, Observation, Result, Site, shown
 
 ALIKE_SITES = 5
 ALIKE_WITHIN_MM = 2.0
@@ -53,9 +53,14 @@ def score_sites(
 
 def _score(observation: Observation, test: _Test) -> Site:
     place, size = observation.site, estimate(observation)
+    result = call(test.rule, size.best, test.histamine.best, test.saline.best) if size else None
     reasons = observation.reasons
     if size:
-        reasons += tuple(_control_doubts(place.control, size) if place.control else _doubts(size, test))
+        reasons += tuple(
+            _control_doubts(place.control, size) if place.control else _doubts(size, result, test)
+        )
+    if result == "invalid" and "control-failed" not in reasons:
+        reasons += ("controls-invalid",)
     wheal = size if observation.state == "measured" else None
     by_diameter, by_area = _histamine_indices(size, test) if size and not place.control else (None, None)
     return Site(
@@ -65,7 +70,7 @@ def _score(observation: Observation, test: _Test) -> Site:
         perpendicular_mm=size.perpendicular_mm if size else None,
         mean_mm=size.best.mean_mm if size else None,
         area_mm2=size.area_mm2 if size else None,
-        result=call(test.rule, size.best, test.histamine.best, test.saline.best) if size else None,
+        result=result,
         review=bool(reasons) or observation.state == "unreadable",
         reasons=tuple(dict.fromkeys(reasons)),
         longest_interval_mm=_interval(wheal.low.longest_mm, wheal.high.longest_mm) if wheal else None,
@@ -90,13 +95,10 @@ def _interval(low_mm: float | None, high_mm: float | None) -> tuple[float, float
     return None if low_mm is None or high_mm is None else (low_mm, high_mm)
 
 
-def _doubts(size: Estimate, test: _Test) -> Iterator[str]:
+def _doubts(size: Estimate, result: Result | None, test: _Test) -> Iterator[str]:
     controls = test.histamine.best, test.saline.best
-    result = call(test.rule, size.best, *controls)
     if result is None:
         yield "one-diameter"
-    if result == "invalid":
-        yield "controls-invalid"
     if len({meets(test.rule, wheal, *controls) for wheal in (size.low, size.best, size.high)}) > 1:
         yield "near-threshold"
     if {meets(rule, size.best, *controls) for rule in RULES} >= {True, False}:

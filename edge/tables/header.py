@@ -1,5 +1,6 @@
 """Finding a table's header among titles, notes and other sheets."""
 
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import chain, islice
@@ -12,6 +13,9 @@ from edge.tables.table import Table
 from edge.tables.values import column_key, plain_text
 
 Aliases = Mapping[str, Sequence[str]]
+
+_TOTAL = re.compile(r"(grand )?totals?:?|sum:?|average:?|mean:?", re.IGNORECASE)
+_UNIT_OR_RULE = re.compile(r"[(\[]?mm[2²]?[)\]]?|[-=`]*")
 
 
 @dataclass(frozen=True)
@@ -110,8 +114,10 @@ def _table(source: str, header: _Header, lines: Sequence[Line]) -> Table:
     rows = []
     for number, raw in lines:
         cells = (*map(plain_text, raw[:width]), *[""] * (width - len(raw)))
-        if number > header.line and any(cells) and cells != header.headings:
+        if number > header.line and cells != header.headings and not all(map(_UNIT_OR_RULE.fullmatch, cells)):
             rows.append((number, cells))
+    while rows and _TOTAL.fullmatch(next(filter(None, rows[-1][1]))):
+        rows.pop()
     if not rows:
         raise SkinreadError("table-empty", f"{source} has a header but no rows. Fill it in and save it.")
     return Table(source, header.headings, header.positions, tuple(rows))

@@ -10,7 +10,7 @@ MISSING = frozenset({"", "-", "--", "–", "—", ".", "?", "na", "n/a", "n.a.",
 YES = frozenset({"yes", "y", "true", "t", "1", "x", "✓", "✔", "ja", "oui", "si", "sí", "wahr", "vrai"})
 NO = frozenset({"no", "n", "false", "f", "0", "nein", "non", "nee", "falsch", "faux"})
 
-_INVISIBLE = re.compile("[\xad\u200b\u200e\u200f\u202a-\u202e\u2060\u2066-\u2069\ufeff]")
+_INVISIBLE = re.compile("\x1b\\[[0-9;]*m|[\xad\u200b\u200e\u200f\u202a-\u202e\u2060\u2066-\u2069\ufeff]")
 _BREAKS = re.compile("[\x00-\x1f\x7f-\xa0\u2028\u2029]+")
 _PLAIN = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)(e[+-]?\d+)?")
 _GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}(?P<group>[.,' ’])\d{3}((?P=group)\d{3})*((?!(?P=group))[.,]\d+)?")
@@ -50,5 +50,5 @@ def parse_number(text: str, mark: str, unit: str = "") -> float:
     elif grouped := _GROUPED.fullmatch(digits):
         digits = digits.replace(grouped["group"], "")
     if not _PLAIN.fullmatch(digits) or not math.isfinite(number := float(digits.replace(",", "."))):
-        raise ValueError(f"is not a number. Write one number{f' in {unit}' if unit else ''}, such as 4 or 0")
+        raise ValueError(f"is not a number. Write one number{f' in {unit}' if unit else ''}, in digits")
     return number
