@@ -39,3 +39,15 @@ def ita_degrees(linear: Array) -> Array:
     lab = to_lab(linear)
     angle: Array = np.degrees(np.arctan2(lab[..., 0] - 50, np.maximum(lab[..., 2], 1)))
     return angle
+
+
+def could_be_skin(rgb: Array) -> Array:
+    """Whether 8-bit colours could be any skin in any light: not strongly green, blue or violet."""
+    red, green, blue = np.moveaxis(rgb.astype(np.float32), -1, 0)
+    possible: Array = (green < 1.15 * red + 5) & (blue < 1.3 * red + 5)
+    return possible
+
+
+def to_opponents(rgb: Array) -> Array:
+    """Log lightness, red over green, and green over blue. Shade changes only the first."""
+    return cv2.transform(to_log(rgb), np.array([[0.3, 0.5, 0.2], [1, -1, 0], [0, 1, -1]], np.float32))

@@ -65,7 +65,7 @@ def fit(recipe: Recipe, sets: Sequence[CropSet], folder: Path, strategy: Any = N
         tf.TensorSpec((recipe.batch, *shape[1:])) for shape in (model.input_shape, model.output_shape)
     )
     with tqdm(total=recipe.steps, initial=done, desc="Training", unit=" steps", mininterval=1) as progress:
-        tick = keras.callbacks.LambdaCallback(on_train_batch_end=lambda *_: progress.update())
+        tick = keras.callbacks.LambdaCallback(on_train_batch_end=lambda batch, logs: progress.update())
         for first in range(done, recipe.steps, recipe.checkpoint_steps):
             steps = range(first, min(first + recipe.checkpoint_steps, recipe.steps))
             data = tf.data.Dataset.from_generator(lambda steps=steps: batches(steps), output_signature=shapes)

@@ -1,0 +1,86 @@
+"""Finding a plain green or blue square on the skin, and not a sleeve or a glove."""
+
+import cv2
+import numpy as np
+
+from edge.arrays import Array
+from edge.imaging.colour import could_be_skin
+from edge.imaging.edges import trace_sides
+from edge.imaging.paper import TAG_MM, Tag, rectangle
+from edge.imaging.photo import Photo
+from edge.imaging.sighting import Sighting
+
+_SEARCH_PX = 500
+_HUES = ((33, 92), (85, 135))  # green and blue, in OpenCV's half degrees
+_SATURATIONS = (
+    60,
+    130,
+)  # the second parts a tag from skin in blue light, or from a pale gown that it touches
+_SMALLEST_PX = 10
+
+
+def find_plain_tags(photo: Photo, print_scale: float) -> list[Sighting]:
+    search = photo.reduced(max(photo.size_px) / _SEARCH_PX)
+    hsv = cv2.cvtColor(search.rgb, cv2.COLOR_RGB2HSV)
+    found: list[Sighting] = []
+    for low, high in _HUES:
+        for saturation in _SATURATIONS:
+            mask = cv2.inRange(hsv, (low, saturation, 25), (high, 255, 255))
+            mask = cv2.morphologyEx(mask, cv2.MORPH_OPEN, np.ones((3, 3), np.uint8))
+            for contour in cv2.findContours(mask, cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)[0]:
+                quad = _rough_square(contour)
+                if quad is None:
+                    continue
+                quad = search.from_working(quad)
+                if any(np.abs(other.roughly_mm(quad.mean(axis=0))).max() < TAG_MM / 2 for other in found):
+                    continue
+                if sighting := _traced(photo, quad, print_scale):
+                    found.append(sighting)
+    return found
+
+
+def _rough_square(contour: Array) -> Array | None:
+    """The corners, clockwise, of a blob that could be a square seen at a slant or bent."""
+    area = -cv2.contourArea(contour, oriented=True)  # a hole's is negative
+    if area < _SMALLEST_PX**2:
+        return None
+    hull = cv2.convexHull(contour).reshape(-1, 2).astype(float)
+    apart = np.linalg.norm(hull[:, None] - hull, axis=-1)
+    first, third = hull[list(np.unravel_index(apart.argmax(), apart.shape))]
+    aside = (hull - first) @ ((third - first)[::-1] * [1, -1])
+    quad = np.array([first, hull[aside.argmax()], third, hull[aside.argmin()]])
+    lengths = np.linalg.norm(quad - np.roll(quad, 1, axis=0), axis=1)
+    fills = 0.82 < area / max(cv2.contourArea(quad.astype(np.float32)), 1) < 1.25
+    return quad if fills and lengths.min() > 0.45 * lengths.max() else None
+
+
+def _traced(photo: Photo, quad_px: Array, print_scale: float) -> Sighting | None:
+    # The first pass is wide enough for a side that bows round a child's arm.
+    rough = trace_sides(photo, quad_px[None], 0.2)
+    if not np.isfinite(rough.corners_px).all():
+        return None
+    sides = trace_sides(photo, rough.corners_px, 0.07, rough.bow_px)
+    corners_px = sides.corners_px[0]
+    if not photo.contains(corners_px).all() or not cv2.isContourConvex(corners_px.astype(np.float32)):
+        return None
+    tag = Tag(coded=False)
+    sighting = Sighting(tag, tag.outline_mm[None] * print_scale, sides, print_scale)
+    straight = sides.scatter_px.max() < max(0.2 * sighting.px_per_mm, 0.5)
+
+    def colours(points_mm: Array) -> Array:
+        return photo.sample(sighting.roughly_px(points_mm)[None])[0]
+
+    inside = (
+        colours(np.vstack([rectangle((0, 0), size * print_scale) for size in (4, 10, 16, 22)])).astype(float)
+        + 5
+    )
+    shares = inside / inside.sum(axis=1, keepdims=True)
+    plain = np.percentile(np.abs(shares - np.median(shares, axis=0)).sum(axis=1), 75) < 0.12
+    # Rounded shapes leave skin where the traced corners would be.
+    tips = colours(rectangle((0, 0), 27 * print_scale)).astype(float) + 5
+    pointed = (
+        np.sort(np.abs(tips / tips.sum(axis=1, keepdims=True) - np.median(shares, axis=0)).sum(axis=1))[2]
+        < 0.15
+    )
+    on_skin = could_be_skin(colours(sighting.skin_beside_mm())).mean() > 0.45
+    return sighting if straight and plain and pointed and on_skin else None

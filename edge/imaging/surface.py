@@ -1,0 +1,84 @@
+"""The skin as a plane or a cylinder in front of the camera: pixels to millimetres and back.
+
+A point on the skin is (u, v) in millimetres, u along the arm and v round it. In space the skin touches the
+plane z = 0 along v = 0, and curves away from the camera, towards positive z.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from edge.arrays import Array
+
+_FAR_MM = 1e7
+
+
+def bend(across_mm: Array, curvature_per_mm: Array | float) -> tuple[Array, Array]:
+    """The y and z of points this far round a cylinder. Curvature 0 is a plane."""
+    half_turn = across_mm * curvature_per_mm / 2
+    chord_mm = across_mm * np.sinc(half_turn / np.pi)
+    return chord_mm * np.cos(half_turn), chord_mm * np.sin(half_turn)
+
+
+@dataclass(frozen=True)
+class Surface:
+    projection: Array  # 3×4, from space in millimetres to pixels
+    curvature_per_mm: float = 0.0
+
+    @classmethod
+    def square_on(cls, mm_per_px: float) -> "Surface":
+        """Flat skin that faces a distant camera."""
+        return cls(np.array([[1 / mm_per_px, 0, 0, 0], [0, 1 / mm_per_px, 0, 0], [0, 0, 1 / _FAR_MM, 1]]))
+
+    @property
+    def is_square_on(self) -> bool:
+        return bool(self.eye_mm[2] < -_FAR_MM / 2)
+
+    @cached_property
+    def _rays(self) -> Array:
+        return np.linalg.inv(self.projection[:, :3])
+
+    @cached_property
+    def eye_mm(self) -> Array:
+        eye: Array = -self._rays @ self.projection[:, 3]
+        return eye
+
+    def to_px(self, points_mm: Array) -> Array:
+        return self.project(points_mm[..., 0], points_mm[..., 1])
+
+    def project(self, u_mm: Array, v_mm: Array) -> Array:
+        """Pixels, in a last axis of 2. A row of u and a column of v give a whole grid cheaply."""
+        y, z = bend(v_mm, self.curvature_per_mm)
+        x_px, y_px, depth = (a * u_mm + (b * y + c * z + d) for a, b, c, d in self.projection.tolist())
+        depth = np.maximum(depth, 1e-6)
+        return np.stack([x_px / depth, y_px / depth], axis=-1)
+
+    def to_mm(self, points_px: Array) -> Array:
+        """Where each pixel's ray first meets the skin, or NaN where it misses."""
+        rays = points_px @ self._rays[:, :2].T + self._rays[:, 2]
+        k, (_, eye_y, eye_z) = self.curvature_per_mm, self.eye_mm
+        # The skin is k(y² + z²) = 2z. This form of the nearer root also holds for a plane.
+        a = k * (rays[..., 1] ** 2 + rays[..., 2] ** 2)
+        half_b = k * (eye_y * rays[..., 1] + eye_z * rays[..., 2]) - rays[..., 2]
+        c = k * (eye_y**2 + eye_z**2) - 2 * eye_z
+        with np.errstate(invalid="ignore", divide="ignore"):
+            reach = c / (np.sqrt(half_b**2 - a * c) - half_b)
+            reach = np.where((reach > 0) & np.isfinite(reach), reach, np.nan)
+        x, y, z = (self.eye_mm[axis] + reach * rays[..., axis] for axis in range(3))
+        return np.stack([x, np.arctan2(k * y, 1 - k * z) / k if k else y], axis=-1)
+
+    def facing(self, u_mm: Array, v_mm: Array) -> Array:
+        """The cosine of the angle at which the camera sees the skin: 1 is square on, and below 0 is hidden."""
+        y, z = bend(v_mm, self.curvature_per_mm)
+        eye_x, eye_y, eye_z = self.eye_mm.tolist()
+        turn = v_mm * self.curvature_per_mm
+        towards = (eye_y - y) * np.sin(turn) - (eye_z - z) * np.cos(turn)
+        cosine: Array = towards / np.sqrt((eye_x - u_mm) ** 2 + ((eye_y - y) ** 2 + (eye_z - z) ** 2))
+        return cosine
+
+    def px_per_mm(self, point_mm: Array) -> tuple[float, float]:
+        """The photo's resolution at a point, in its finest and its coarsest direction."""
+        steps = self.to_px(point_mm + np.array([[0, 0], [0.1, 0], [0, 0.1]]))
+        finest, coarsest = np.linalg.svd((steps[1:] - steps[0]) / 0.1, compute_uv=False)
+        return float(finest), float(coarsest)

@@ -1,0 +1,88 @@
+"""The skin laid flat, at a fixed number of pixels per millimetre."""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from edge.arrays import Array
+from edge.imaging.photo import Photo
+from edge.imaging.surface import Surface
+
+GRAZING = float(np.cos(np.radians(74)))  # skin seen more from the side than this shows nothing
+_REACH_MM = 400.0  # a tag says nothing about skin further away than this
+
+
+@dataclass(frozen=True)
+class Grid:
+    """How an image's pixels lie on the skin."""
+
+    corner_mm: Array  # the outer corner of the first pixel
+    px_per_mm: float
+
+    def to_mm(self, points: Array) -> Array:
+        on_skin: Array = self.corner_mm + (points + 0.5) / self.px_per_mm
+        return on_skin
+
+    def from_mm(self, points_mm: Array) -> Array:
+        in_image: Array = (points_mm - self.corner_mm) * self.px_per_mm - 0.5
+        return in_image
+
+    def fill(self, shape: tuple[int, ...], outlines_mm: list[Array]) -> Array:
+        """A mask of 0 and 1 with the outlines filled."""
+        mask = np.zeros(shape[:2], np.uint8)
+        for outline in outlines_mm:
+            cv2.fillPoly(mask, [np.rint(self.from_mm(outline) * 16).astype(np.int32)], 1, shift=4)
+        return mask
+
+    def disc(self, image: Array, centre_mm: Array, radius_mm: float) -> Array:
+        """The image's values within a circle, leaving out any part of it beyond the image."""
+        x, y = self.from_mm(centre_mm)
+        radius = radius_mm * self.px_per_mm
+        top, left = max(0, int(y - radius)), max(0, int(x - radius))
+        window = image[top : max(0, int(y + radius) + 2), left : max(0, int(x + radius) + 2)]
+        rows, columns = np.ogrid[top : top + window.shape[0], left : left + window.shape[1]]
+        values: Array = window[(rows - y) ** 2 + (columns - x) ** 2 <= radius**2]
+        return values
+
+
+@dataclass(frozen=True)
+class Unwrapped:
+    rgb: Array
+    seen: Array  # 1 where the photo shows this skin, and else 0
+    grid: Grid
+
+
+def visible_extent(photo: Photo, surface: Surface) -> Array:
+    """The lowest and highest (u, v) that the photo shows well enough to read."""
+    width, height = photo.size_px
+    points_px = np.stack(
+        np.meshgrid(np.linspace(-0.5, width - 0.5, 49), np.linspace(-0.5, height - 0.5, 49)), -1
+    )
+    points_mm = surface.to_mm(points_px).reshape(-1, 2)
+    points_mm = np.vstack([points_mm[surface.facing(*points_mm.T) > GRAZING], [0, 0]])
+    low, high = points_mm.min(axis=0), points_mm.max(axis=0)
+    if surface.curvature_per_mm:
+        # Rays are sparse on skin that turns away, so walk round the arm as well.
+        v_mm = np.linspace(-np.pi, np.pi, 121)[:, None] / surface.curvature_per_mm
+        u_mm = np.linspace(low[0], high[0], 9)
+        shown = ((surface.facing(u_mm, v_mm) > GRAZING) & photo.contains(surface.project(u_mm, v_mm))).any(
+            axis=1
+        )
+        low[1], high[1] = v_mm[shown].min(initial=low[1]), v_mm[shown].max(initial=high[1])
+    reach_mm = np.inf if surface.is_square_on else _REACH_MM
+    return np.clip([low, high], -reach_mm, reach_mm)
+
+
+def unwrap(photo: Photo, surface: Surface, extent_mm: Array, px_per_mm: float) -> Unwrapped:
+    grid = Grid(extent_mm[0], px_per_mm)
+    # Whole steps of 4 pixels let coarser grids share this one's corner.
+    width, height = (np.ceil((extent_mm[1] - extent_mm[0]) * px_per_mm / 4 - 1e-6).clip(1) * 4).astype(int)
+    u_mm = (grid.corner_mm[0] + (np.arange(width) + 0.5) / px_per_mm).astype(np.float32)
+    v_mm = (grid.corner_mm[1] + (np.arange(height)[:, None] + 0.5) / px_per_mm).astype(np.float32)
+    points_px = surface.project(u_mm, v_mm)
+    # Sampling from more than twice the resolution would alias.
+    source = photo.reduced(surface.px_per_mm(extent_mm.mean(axis=0))[0] / px_per_mm)
+    in_frame = cv2.inRange(points_px, (-0.5, -0.5), (photo.size_px[0] - 0.5, photo.size_px[1] - 0.5))
+    seen = in_frame & (surface.facing(u_mm, v_mm) > GRAZING).view(np.uint8)
+    return Unwrapped(source.sample(points_px), seen, grid)

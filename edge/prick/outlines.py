@@ -1,0 +1,103 @@
+"""Sub-pixel outlines of the places where a smooth field is above zero, with touching wheals parted."""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from edge.arrays import Array
+from edge.imaging.unwrap import Grid
+
+_ZOOM = 3
+_MARGIN = 3
+_MOST_POINTS = 160
+_NECK = 0.68  # two lobes are two wheals when the neck is narrower than this share of the smaller lobe
+_LEAST_LOBE_MM = 1.1  # radius; anything thinner is a pseudopod
+_LEAST_LOBE_SHARE = 0.45
+
+
+@dataclass(frozen=True)
+class Region:
+    outline_mm: Array
+    peak: float  # the field's highest value inside
+    slope_per_mm: float  # how steeply the field crosses zero
+    touching: bool  # it was parted from another
+
+
+def outlines_of_mask(mask: Array, grid: Grid) -> list[Array]:
+    """The outlines of a mask's blobs, without the steps of its pixels."""
+    field = cv2.GaussianBlur((mask > 0).astype(np.float32), (0, 0), 1.2) - 0.5
+    return [region.outline_mm for region in find_regions(field, grid)]
+
+
+def find_regions(field: Array, grid: Grid, least_peak: float = 0.0) -> list[Region]:
+    # A rim below zero closes the outlines that run off the edge.
+    field = cv2.copyMakeBorder(
+        field, *[_MARGIN] * 4, cv2.BORDER_CONSTANT, value=-float(np.abs(field).max()) / 2
+    )
+    regions = []
+    for contour in cv2.findContours((field > 0).view(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[
+        0
+    ]:
+        x, y, width, height = cv2.boundingRect(contour)
+        left, top = x - _MARGIN, y - _MARGIN
+        window = field[top : y + height + _MARGIN, left : x + width + _MARGIN]
+        own = np.zeros(window.shape, np.uint8)
+        cv2.drawContours(own, [contour], 0, 1, cv2.FILLED, offset=(-left, -top))
+        if window[own > 0].max() <= least_peak:
+            continue
+        # Holes are filled, and neighbours in the window are taken out.
+        alone = np.where(own > 0, np.abs(window), -np.abs(window))
+        fine = cv2.resize(alone, None, fx=_ZOOM, fy=_ZOOM, interpolation=cv2.INTER_CUBIC)
+        fine_grid = Grid(grid.to_mm(np.array([left, top]) - _MARGIN - 0.5), grid.px_per_mm * _ZOOM)
+        parts = _part(fine, fine_grid.px_per_mm)
+        for part in parts:
+            if (traced := _trace(part)) is not None:
+                points, slope = traced
+                peak = float(fine[part > 0].max())
+                regions.append(
+                    Region(fine_grid.to_mm(points), peak, slope * fine_grid.px_per_mm, len(parts) > 1)
+                )
+    return regions
+
+
+def _part(field: Array, px_per_mm: float) -> list[Array]:
+    """One field for each wheal in a blob."""
+    inside = (field > 0).view(np.uint8)
+    depth = cv2.distanceTransform(inside, cv2.DIST_L2, cv2.DIST_MASK_PRECISE)
+    deepest = float(depth.max())
+    least = max(_LEAST_LOBE_MM * px_per_mm, _LEAST_LOBE_SHARE * deepest)
+    if deepest < least:
+        return [field]
+    for level in np.linspace(_NECK * least, _NECK * deepest, 5):
+        count, labels = cv2.connectedComponents((depth > level).view(np.uint8))
+        if count < 3:
+            continue
+        lobes = [
+            labels == label
+            for label in range(1, count)
+            if _NECK * depth[labels == label].max() >= level - 1e-3
+        ]
+        if len(lobes) > 1:
+            away = np.array([cv2.distanceTransform((~lobe).view(np.uint8), cv2.DIST_L2, 5) for lobe in lobes])
+            steepness = float(field.max()) / px_per_mm
+            return [
+                np.minimum(field, steepness * (np.delete(away, i, 0).min(axis=0) - away[i]))
+                for i in range(len(lobes))
+            ]
+    return [field]
+
+
+def _trace(field: Array) -> tuple[Array, float] | None:
+    """The largest outline at zero, and the field's typical slope across it."""
+    contours, _ = cv2.findContours((field > 0).view(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_NONE)
+    pixels = max(contours, key=len, default=np.empty((0, 1, 2), int)).reshape(-1, 2)
+    if len(pixels) < 8:
+        return None
+    pixels = pixels[:: -(-len(pixels) // _MOST_POINTS)]
+    x, y = pixels.T
+    gradient = np.column_stack([field[y, x + 1] - field[y, x - 1], field[y + 1, x] - field[y - 1, x]]) / 2
+    slope = np.linalg.norm(gradient, axis=1) + 1e-9
+    # One step of Newton's method, from the last pixel inside to where the field is zero.
+    points = pixels - gradient * (np.minimum(field[y, x] / slope, 1.0) / slope)[:, None]
+    return points, float(np.percentile(slope, 30))

@@ -1,0 +1,89 @@
+"""Running the wheal network over unwrapped skin of any size."""
+
+from dataclasses import dataclass
+from itertools import product
+
+import cv2
+import numpy as np
+
+from edge.arrays import Array
+from edge.imaging.unwrap import Grid, Unwrapped
+from edge.inference.normalise import NORMALISATIONS
+from edge.inference.runtimes import Run
+
+KIND = "wheal"
+# Tiles start at multiples of the network's coarsest step, so that overlapping tiles pool the same pixels.
+_ALIGN_PX = 32
+_OVERLAP_PX = 96
+_DISTRUSTED_PX = 24  # a tile's rim, which lacks context
+_NOTHING = -8.0
+
+
+@dataclass(frozen=True)
+class NetworkSpec:
+    """A wheal bundle's `spec`. The network takes (1, tile, tile, 3) and gives a logit for each class."""
+
+    tile_px: int
+    stride: int  # input pixels per output pixel
+    px_per_mm: float
+    normalisation: str
+    classes: list[str]
+    threshold: float  # the probability at a wheal's outline
+    confidence: float  # the probability that a wheal must reach somewhere; below it, it is only a faint sign
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """Logits on the skin."""
+
+    wheal: Array
+    cover: Array
+    grid: Grid
+
+
+def logit(probability: float) -> float:
+    return float(np.log(probability / (1 - probability)))
+
+
+def segment(skin: Unwrapped, run: Run, spec: NetworkSpec) -> Evidence:
+    tile, stride = spec.tile_px, spec.stride
+    height, width = skin.seen.shape
+    tops, lefts = _starts(height, tile), _starts(width, tile)
+    image = NORMALISATIONS[spec.normalisation](skin.rgb, spec.px_per_mm)
+    image = cv2.copyMakeBorder(
+        image, 0, tops[-1] + tile - height, 0, lefts[-1] + tile - width, cv2.BORDER_CONSTANT
+    )
+
+    total = np.zeros((image.shape[0] // stride, image.shape[1] // stride, len(spec.classes)), np.float32)
+    for (top, down), (left, across) in product(_shares(tops, spec), _shares(lefts, spec)):
+        window = np.s_[top : top + tile, left : left + tile]
+        logits = (
+            run(np.ascontiguousarray(image[window])[None])[0]
+            if skin.seen[window].any()
+            else np.float32(_NOTHING)
+        )
+        total[top // stride : (top + tile) // stride, left // stride : (left + tile) // stride] += (
+            logits * np.outer(down, across)[..., None]
+        )
+
+    planes = dict(zip(spec.classes, cv2.split(total[: height // stride, : width // stride]), strict=True))
+    cover = planes.get("cover", planes.get("tag", np.full_like(planes["wheal"], _NOTHING)))
+    return Evidence(planes["wheal"], cover, Grid(skin.grid.corner_mm, spec.px_per_mm / stride))
+
+
+def _starts(length_px: int, tile_px: int) -> list[int]:
+    """The fewest tiles that overlap enough, evenly spread."""
+    spare = -(-max(0, length_px - tile_px) // _ALIGN_PX)
+    gaps = -(-spare // ((tile_px - _OVERLAP_PX) // _ALIGN_PX))
+    return [_ALIGN_PX * (spare * index // max(gaps, 1)) for index in range(gaps + 1)]
+
+
+def _shares(starts: list[int], spec: NetworkSpec) -> list[tuple[int, Array]]:
+    """Each tile's weight along one axis. Neighbours fade into each other, and the weights sum to 1."""
+    position = np.arange(spec.stride / 2, spec.tile_px, spec.stride, dtype=np.float32)
+    ramp = (np.minimum(position, spec.tile_px - position) - _DISTRUSTED_PX).clip(1e-3)
+    total = np.zeros((starts[-1] + spec.tile_px) // spec.stride, np.float32)
+    spans = [np.s_[start // spec.stride : start // spec.stride + len(ramp)] for start in starts]
+    for span in spans:
+        total[span] += ramp
+    return [(start, ramp / total[span]) for start, span in zip(starts, spans, strict=True)]
