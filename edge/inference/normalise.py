@@ -10,8 +10,8 @@ from edge.imaging.colour import to_log
 
 _SURROUND_MM = 8.0
 _STEP_PX = 8
-# Lightness, red against green, and yellow against blue. Colour varies less, so it gets more gain.
-_OPPONENTS = np.array([[1.0, 1.4, 0.6], [7.0, -7.0, 0.0], [2.5, 2.5, -5.0]], np.float32)
+# Lightness, red against green, and yellow against blue. Colour is noisier, so it gets little gain.
+_OPPONENTS = np.array([[1.3, 2.0, 0.5], [4.5, -4.5, 0.0], [1.2, 1.2, -2.4]], np.float32)
 _KNEE = 0.6
 
 

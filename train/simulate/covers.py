@@ -1,5 +1,7 @@
 """What hides the skin: fingers, clothes, paper, and whatever lies beyond the arm's edge."""
 
+from typing import Literal
+
 import cv2
 import numpy as np
 
@@ -85,15 +87,22 @@ def add_arm_edge(rng: Rng, canvas: Canvas, edge_mm: Array, angle: float) -> None
 
 
 def add_paper(
-    rng: Rng, canvas: Canvas, centre_mm: Array, size_mm: Array, angle: float, printed: bool
+    rng: Rng,
+    canvas: Canvas,
+    centre_mm: Array,
+    size_mm: Array,
+    angle: float,
+    kind: Literal["gauze", "printed", "tag"],
 ) -> Array:
     """Gauze, tape or printed paper, or else a plain tag. Returns how much of each pixel it covers."""
     along, across = canvas.offsets_mm(centre_mm, angle)
     margin_mm = np.minimum(size_mm[0] / 2 - np.abs(along), size_mm[1] / 2 - np.abs(across)).astype(np.float32)
     opacity = smoothstep(margin_mm * canvas.px_per_mm + 0.5)
-    if printed:
+    if kind == "gauze":
+        colour = coloured(1 + 0.05 * canvas.noise(rng, 0.5), np.full(3, rng.uniform(0.6, 0.85)))
+    elif kind == "printed":
         cell_mm = rng.uniform(1.1, 3.5)
-        cells = rng.random((16, 16)) < rng.choice([0, 0.5, 0.5])
+        cells = rng.random((16, 16)) < 0.5
         black = cells[(along // cell_mm).astype(int) % 16, (across // cell_mm).astype(int) % 16] & (
             margin_mm > 1.5
         )

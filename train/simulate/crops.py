@@ -8,7 +8,7 @@ import numpy as np
 from edge.arrays import Array
 from train.simulate import covers, marks, pen
 from train.simulate.canvas import Canvas
-from train.simulate.fields import Rng, chance, heading, log_uniform
+from train.simulate.fields import Rng, blob, chance, heading, log_uniform
 from train.simulate.light import Light, shade
 from train.simulate.sensor import Sensor, compressed, expose
 from train.simulate.skin import Materials, add_skin_texture, add_whole_photo
@@ -22,7 +22,7 @@ _RENDER_PX_PER_MM = 5.0
 class Crop:
     rgb: Array
     labels: Array  # how much of each pixel is each of LABELS, from 0 to 255
-    outlines_mm: tuple[Array, ...]  # from the centre of the first pixel
+    whole_outlines_mm: tuple[Array, ...]  # of the wheals in full view, from the centre of the first pixel
 
 
 def render_crop(rng: Rng, materials: Materials, size_px: int, px_per_mm: float) -> Crop:
@@ -33,11 +33,12 @@ def render_crop(rng: Rng, materials: Materials, size_px: int, px_per_mm: float) 
         materials.tones.draw(rng), (render_px, render_px), render_px / size_mm, (half_step_mm, half_step_mm)
     )
 
-    if materials.photos and chance(rng, 0.16):
-        photo = materials.photos[rng.integers(len(materials.photos))]
-        centre_mm = size_mm / 2 + rng.normal(0, 0.1 * size_mm, 2)
-        add_whole_photo(rng, canvas, photo, centre_mm, rng.uniform(0.7, 1.3) * size_mm)
-        outlines = []
+    if materials.lesions and chance(rng, 0.2):
+        photo = materials.lesions[rng.integers(len(materials.lesions))]
+        centre_mm, width_mm = canvas.somewhere(rng) / 2 + size_mm / 4, rng.uniform(0.6, 1.3) * size_mm
+        add_whole_photo(rng, canvas, photo, centre_mm, width_mm)
+        # Wheals go on these too, or the network would learn that real photos have none.
+        outlines = _add_sites(rng, canvas, blob(rng, 0.22 * width_mm, 0) + centre_mm)
     else:
         add_skin_texture(rng, canvas, materials)
         outlines = _add_sites(rng, canvas)
@@ -48,27 +49,26 @@ def render_crop(rng: Rng, materials: Materials, size_px: int, px_per_mm: float) 
     for outline in outlines:
         np.maximum(wheal, canvas.inside(outline), out=wheal)
     labels = cv2.convertScaleAbs(cv2.merge([wheal * (1 - canvas.cover), canvas.cover, tag]), alpha=255)
+    whole = tuple(outline for outline in outlines if _in_full_view(canvas, outline))
     rgb = _photograph(rng, canvas)
     size = (size_px, size_px)
-    return Crop(
-        cv2.resize(rgb, size), cv2.resize(labels, size, interpolation=cv2.INTER_AREA), tuple(outlines)
-    )
+    return Crop(cv2.resize(rgb, size), cv2.resize(labels, size, interpolation=cv2.INTER_AREA), whole)
 
 
-def _add_sites(rng: Rng, canvas: Canvas) -> list[Array]:
+def _add_sites(rng: Rng, canvas: Canvas, *keep_clear_mm: Array) -> list[Array]:
     """Pricked sites, most with a wheal. Flares go down first, because wheals blanch them."""
     flare = log_uniform(rng, 0.12, 0.8) if chance(rng, 0.8) else 0.0
     if flare and chance(rng, 0.25):
         add_flare(rng, canvas, canvas.somewhere(rng), rng.uniform(15, 35), flare)
     outlines: list[Array] = []
     centres = []
-    for _ in range(rng.poisson(canvas.size_mm.prod() / 520)):
+    for _ in range(rng.poisson(canvas.size_mm.prod() / 430)):
         longest_mm = (rng.uniform(1, 3), rng.uniform(3, 7), rng.uniform(6, 13), rng.uniform(12, 25))[
-            rng.choice(4, p=[0.1, 0.36, 0.32, 0.22])
+            rng.choice(4, p=[0.1, 0.32, 0.33, 0.25])
         ]
         centre = canvas.origin_mm + canvas.size_mm * rng.uniform(0.05, 0.95, 2)
         outline = wheal_outline(rng, longest_mm) + centre
-        if any(_gap_mm(outline, other) < 0.2 for other in outlines):
+        if any(_gap_mm(outline, other) < 0.2 for other in (*outlines, *keep_clear_mm)):
             continue
         if flare and chance(rng, 0.9):
             radius_mm = longest_mm * rng.uniform(0.5, 1.1) + rng.uniform(0.5, 8)
@@ -88,7 +88,7 @@ def _add_sites(rng: Rng, canvas: Canvas) -> list[Array]:
     for outline in outlines:
         add_wheal(rng, canvas, outline, flare)
 
-    unblotted, ringed, ink = chance(rng, 0.2), chance(rng, 0.07), str(rng.choice(list(pen.INKS)))
+    unblotted, ringed, ink = chance(rng, 0.2), chance(rng, 0.05), str(rng.choice(list(pen.INKS)))
     for centre in centres:
         if chance(rng, 0.5):
             marks.add_puncture(rng, canvas, centre + rng.normal(0, 0.4, 2))
@@ -101,6 +101,12 @@ def _add_sites(rng: Rng, canvas: Canvas) -> list[Array]:
         for outline in outlines + empty:
             pen.add_ring(rng, canvas, outline, ink, rng.uniform(0.3, 1))
     return outlines
+
+
+def _in_full_view(canvas: Canvas, outline_mm: Array) -> bool:
+    x, y = canvas.to_px(outline_mm).astype(int).T
+    inside = min(x.min(), y.min()) > 0 and max(x.max(), y.max()) < len(canvas.cover)
+    return bool(inside and canvas.cover[y, x].max() < 0.5)
 
 
 def _gap_mm(one: Array, other: Array) -> float:
@@ -139,7 +145,7 @@ def add_clutter(rng: Rng, canvas: Canvas, amount: float = 1.0) -> None:
 def _add_cover(rng: Rng, canvas: Canvas) -> Array:
     """Perhaps hide a part of the crop. Returns where a plain tag is."""
     kind = rng.choice(
-        ["none", "edge", "finger", "cloth", "paper", "tag"], p=[0.65, 0.13, 0.08, 0.04, 0.06, 0.04]
+        ["none", "edge", "finger", "cloth", "paper", "tag"], p=[0.72, 0.11, 0.08, 0.03, 0.04, 0.02]
     )
     angle = rng.uniform(0, 2 * np.pi)
     point = canvas.origin_mm + canvas.size_mm * (0.5 + heading(angle) * rng.uniform(-0.05, 0.48))
@@ -150,11 +156,16 @@ def _add_cover(rng: Rng, canvas: Canvas) -> Array:
     elif kind == "cloth":
         covers.add_cloth(rng, canvas, point, angle)
     elif kind == "paper":
-        covers.add_paper(rng, canvas, point, rng.uniform([9, 12], [20, 90]), angle, printed=True)
-    elif kind == "tag":
-        return covers.add_paper(
-            rng, canvas, point + 8 * heading(angle), np.full(2, 30.0), angle, printed=False
+        covers.add_paper(
+            rng,
+            canvas,
+            point,
+            rng.uniform([9, 12], [20, 90]),
+            angle,
+            "printed" if chance(rng, 0.6) else "gauze",
         )
+    elif kind == "tag":
+        return covers.add_paper(rng, canvas, point + 8 * heading(angle), np.full(2, 30.0), angle, "tag")
     return np.zeros(canvas.shape, np.float32)
 
 
@@ -174,4 +185,4 @@ def _photograph(rng: Rng, canvas: Canvas) -> Array:
         coarse = np.array(size) * rng.uniform(0.55, 1) * [1, rng.uniform(0.6, 1)]
         radiance = cv2.resize(radiance, coarse.astype(int).tolist(), interpolation=cv2.INTER_AREA)
     rgb = expose(rng, radiance, sensor)
-    return cv2.resize(compressed(rgb, sensor.jpeg_quality) if chance(rng, 0.7) else rgb, size)
+    return cv2.resize(compressed(rgb, sensor.jpeg_quality) if chance(rng, 0.5) else rgb, size)

@@ -21,7 +21,7 @@ class Light:
 
     @classmethod
     def draw(cls, rng: Rng) -> "Light":
-        elevation = np.radians(rng.uniform(70, 88) if chance(rng, 0.12) else rng.uniform(22, 68))
+        elevation = np.radians(rng.uniform(70, 88) if chance(rng, 0.12) else rng.uniform(18, 65))
         warmth = rng.normal(0, 0.12)
         return cls(
             direction=np.append(heading(rng.uniform(0, 2 * np.pi)) * np.cos(elevation), np.sin(elevation)),
@@ -34,7 +34,7 @@ class Light:
 
     def level(self, facing: Array | float) -> Array:
         """Direct light on a surface whose normal has this cosine to the lamp; 1 on level skin."""
-        wrap = 0.15
+        wrap = 0.2
         lit: Array = np.maximum(facing + wrap, 0) * float((1 - self.ambient) / (self.direction[2] + wrap))
         return lit
 

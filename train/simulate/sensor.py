@@ -32,7 +32,7 @@ class Sensor:
     def draw(cls, rng: Rng, skin_rgb: Array, harshness: float = 1.0) -> "Sensor":
         """Any phone, auto-exposed part of the way towards this skin. Harshness 0 is a careful photo."""
         luminance = float(skin_rgb @ _LUMA)
-        warmth, green = rng.normal(-0.04, 0.05 + 0.17 * harshness), rng.normal(0, 0.02 + 0.04 * harshness)
+        warmth, green = rng.normal(-0.04, 0.05 + 0.13 * harshness), rng.normal(0, 0.02 + 0.04 * harshness)
         return cls(
             gain=(0.36 / luminance) ** rng.uniform(0.3, 0.5 + 0.5 * harshness)
             * np.exp(rng.normal(0, 0.1 + 0.35 * harshness)),
@@ -43,7 +43,7 @@ class Sensor:
             noise=log_uniform(rng, 0.002, 0.008 + 0.014 * harshness),
             noise_grain_px=rng.uniform(0, 1.2),
             sharpening=rng.uniform(0, 0.4 + 0.8 * harshness) * chance(rng, 0.5),
-            jpeg_quality=int(rng.uniform(88 - 45 * harshness, 97)),
+            jpeg_quality=int(rng.uniform(90 - 30 * harshness, 97)),
         )
 
 

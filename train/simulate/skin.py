@@ -10,6 +10,8 @@ import numpy as np
 from edge.arrays import Array
 from edge.errors import SkinreadError
 from edge.imaging.colour import to_log
+from edge.imaging.photo import load_photo
+from edge.tables import read_table
 from train.simulate.canvas import Canvas
 from train.simulate.fields import Rng, blur, chance, coloured, log_uniform
 from train.simulate.tones import Tones
@@ -23,6 +25,14 @@ class SkinPhoto:
     """A close-up that may have a lesion in the middle."""
 
     rgb: Array
+    raised: bool = False
+
+    @cached_property
+    def unlike_a_wheal(self) -> bool:
+        """A raised, skin-coloured lesion looks just like a wheal, and teaching otherwise makes misses."""
+        red = to_log(self.rgb)[..., 0]
+        middle = red[_PHOTO_PX // 3 : -_PHOTO_PX // 3, _PHOTO_PX // 3 : -_PHOTO_PX // 3]
+        return not self.raised or bool(np.percentile(middle, 25) < np.median(red) - 0.6)
 
     @cached_property
     def healthy(self) -> Array:
@@ -52,6 +62,11 @@ class Materials:
     tones: Tones
     photos: tuple[SkinPhoto, ...] = ()
 
+    @cached_property
+    def lesions(self) -> list[SkinPhoto]:
+        """The photos that serve whole, as examples of what is no wheal."""
+        return [photo for photo in self.photos if photo.unlike_a_wheal]
+
     @classmethod
     def load(
         cls, skin: Path | None = None, spectra: Path | None = None, held_out: bool = False
@@ -64,13 +79,13 @@ class Materials:
         if len(paths) < 10:
             raise SkinreadError("no-skin-photos", f"{skin} needs at least 10 JPEG or PNG close-ups of skin.")
         chosen = [path for index, path in enumerate(paths) if (index % 10 == 9) == held_out]
-        return cls(tones, tuple(map(_load_photo, chosen)))
+        index = read_table(skin / "index.csv", ["photo", "raised"]) if (skin / "index.csv").exists() else ()
+        raised = {row.text("photo") for row in index if row.text("raised").lower() == "true"}
+        return cls(tones, tuple(SkinPhoto(_load_photo(path), path.name in raised) for path in chosen))
 
 
-def _load_photo(path: Path) -> SkinPhoto:
-    rgb = cv2.imread(str(path), cv2.IMREAD_COLOR_RGB)
-    assert rgb is not None
-    return SkinPhoto(cv2.resize(rgb, (_PHOTO_PX, _PHOTO_PX), interpolation=cv2.INTER_AREA))
+def _load_photo(path: Path) -> Array:
+    return cv2.resize(load_photo(path, _PHOTO_PX).rgb, (_PHOTO_PX, _PHOTO_PX), interpolation=cv2.INTER_AREA)
 
 
 def _spread(

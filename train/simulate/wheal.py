@@ -15,8 +15,12 @@ def wheal_outline(rng: Rng, longest_mm: float) -> Array:
     wildness = float(np.clip(longest_mm / 12, 0.25, 1.2))
     body = blob(rng, 1.0, rng.uniform(0.02, 0.16) * wildness) * [
         1,
-        1 / (1 + rng.exponential(0.35 * wildness)),
+        1 / (1 + rng.exponential(0.45 * wildness)),
     ]
+    if chance(rng, 0.3 * wildness):
+        # A wheal spreads along the lymphatics, which draws one end out to a tail.
+        body[:, 0] += np.maximum(body[:, 0], 0) ** 3 * rng.uniform(0.2, 0.8)
+
     if chance(rng, 0.4 * wildness):
         body = _with_pseudopods(rng, body, finest=1.4 / longest_mm)
     body = rotated(body, rng.uniform(0, 2 * np.pi))
@@ -61,50 +65,65 @@ def add_wheal(rng: Rng, canvas: Canvas, outline_mm: Array, flare: float) -> None
     inside = near.inside(outline_mm)
 
     # Seen by its colour, by its relief, or by both: never by neither.
-    pale_only = flare > 0.15 and chance(rng, 0.15)
-    height_mm = log_uniform(rng, 0.25, 1.3) * min(1.3, (radius_mm / 3.5) ** 0.6) * (0.3 if pale_only else 1)
+    pale_only = flare > 0.15 and chance(rng, 0.1)
+    height_mm = log_uniform(rng, 0.35, 1.9) * min(1.3, (radius_mm / 3.5) ** 0.7) * (0.2 if pale_only else 1)
     near.height_mm += height_mm * _relief(rng, near, inside, outline_mm, radius_mm)
+    body = near.blur(inside, min(rng.uniform(0.25, 1.0), 0.3 * radius_mm))
+    _colour(rng, near, inside, body, radius_mm, pale_only)
+    _surface(rng, near, body)
 
-    edge_mm = min(rng.uniform(0.25, 0.9), 0.3 * radius_mm)
-    body = near.blur(inside, edge_mm)
-    if chance(rng, 0.45):
-        halo = near.blur(inside, rng.uniform(0.6, 2.2))
-        near.blood += np.minimum(2 * halo, 1) * rng.uniform(0.02, 0.2)
-    if pale_only or chance(rng, 0.8):
-        # The rim often stays pink, so that the pale part is smaller than the wheal.
-        core = body ** rng.uniform(1, 2.5) * (1 + near.noise(rng, radius_mm) * rng.uniform(0, 0.2))
-        share = rng.uniform(0.6 if pale_only else 0.25, 1.05)
-        near.blood -= core * (near.blood * share + rng.uniform(0, 0.11))
-        near.melanin -= core * rng.uniform(-0.03, 0.07)
-        near.stain(core * rng.uniform(0, 0.07), np.array([0, 0.1, 1.0]))
-    else:
-        near.blood += body * rng.uniform(-0.02, 0.14)
+    heart_mm = outline_mm.mean(axis=0) + rng.normal(0, 0.12 * radius_mm, 2)
+    heart = body * np.exp(-((near.distance_mm(heart_mm) / (radius_mm * rng.uniform(0.2, 0.55))) ** 2))
     if chance(rng, 0.25):
-        heart = np.exp(
-            -((near.distance_mm(outline_mm.mean(axis=0)) / (radius_mm * rng.uniform(0.2, 0.6))) ** 2)
-        )
-        near.blood += heart * body * rng.uniform(0.03, 0.16)
+        near.blood += heart * rng.uniform(0.03, 0.3)
+    if chance(rng, 0.25):
+        # Extract or serum pools in the dimple that the lancet leaves.
+        near.stain(heart * rng.uniform(0.05, 0.6), np.array([0.2, 0.3, 1.0]))
+        near.height_mm -= heart * height_mm * rng.uniform(0, 0.3)
+    if chance(rng, 0.2):
+        glints = np.maximum(near.noise(rng, rng.uniform(0.5, 1.1)) - rng.uniform(0.3, 1.3), 0)
+        near.lay(np.minimum(glints * np.sqrt(heart) * rng.uniform(0.2, 1), 1), np.full(3, 1.3))
 
-    # Swelling stretches the skin smooth, and leaves the pores as pits.
-    near.texture *= 1 - coloured(body, np.full(3, rng.uniform(0, 0.5)))
-    near.grain_mm *= 1 - body * rng.uniform(0, 0.7)
-    if chance(rng, 0.3):
-        near.height_mm -= (
-            body * np.maximum(near.noise(rng, rng.uniform(0.4, 0.8)) - 0.7, 0) * rng.uniform(0.02, 0.09)
-        )
-    near.wet += body * (rng.uniform(0, 0.35) if chance(rng, 0.3) else 0)
+
+def _colour(rng: Rng, near: Canvas, inside: Array, body: Array, radius_mm: float, pale_only: bool) -> None:
+    """Swelling presses the blood out of a wheal, though a young or mild one is pinker than the skin."""
+    if chance(rng, 0.55):
+        halo = near.blur(inside, rng.uniform(0.5, 2.5))
+        near.blood += np.minimum(2 * halo, 1) * rng.uniform(0.03, 0.3)
+    if pale_only or chance(rng, 0.72):
+        # The rim often stays pink, so that the pale part is smaller than the wheal.
+        core = body ** rng.uniform(1, 4) * (1 + near.noise(rng, radius_mm) * rng.uniform(0, 0.25))
+        share = rng.uniform(0.6 if pale_only else 0.1, 1.0)
+        near.blood -= core * (near.blood * share + rng.uniform(-0.02, 0.08))
+        near.stain(core * rng.uniform(-0.04, 0.06), np.array([0, 0.1, 1.0]))
+    else:
+        near.blood += body * rng.uniform(-0.02, 0.16)
+    near.stain(body * rng.uniform(-0.16, 0.03), np.ones(3))
+
+
+def _surface(rng: Rng, near: Canvas, body: Array) -> None:
+    """Stretched smooth, or pitted like orange peel where the pores hold the skin down."""
+    if chance(rng, 0.5):
+        near.texture *= 1 - coloured(body, np.full(3, rng.uniform(0, 0.5)))
+        near.grain_mm *= 1 - body * rng.uniform(0, 0.7)
+    else:
+        rough = near.blur(body, rng.uniform(0, 1.2))
+        pits = np.maximum(near.noise(rng, rng.uniform(0.5, 1.3)) - rng.uniform(-0.5, 0.8), 0)
+        near.height_mm -= rough * pits * log_uniform(rng, 0.02, 0.16)
+        near.blood += rough * pits * rng.uniform(0, 0.1)
+    near.wet += body * (rng.uniform(0, 0.45) if chance(rng, 0.35) else 0)
 
 
 def _relief(rng: Rng, near: Canvas, inside: Array, outline_mm: Array, radius_mm: float) -> Array:
     """Between a plateau and a dome, about 1 at its top, lumpy, and often lower on one side."""
-    slope_mm = min(rng.uniform(0.4, 1.5), 0.45 * radius_mm)
-    plateau = smoothstep((near.blur(inside, slope_mm) - 0.25) / 0.75)
+    slope_mm = min(rng.uniform(0.4, 1.2 + 0.1 * radius_mm), 0.45 * radius_mm)
+    plateau = smoothstep((near.blur(inside, slope_mm) - 0.33) / 0.67)
     dome = np.maximum(near.blur(inside, 0.45 * radius_mm) - 0.25, 0) * smoothstep(2 * plateau) / 0.65
     roundness = rng.uniform(0, 1)
     relief = (1 - roundness) * plateau + 1.4 * roundness * dome
-    relief *= 1 + near.noise(rng, rng.uniform(1.5, 4.5)) * rng.uniform(0, 0.16)
+    relief *= 1 + near.noise(rng, rng.uniform(1.5, 4.5)) * rng.uniform(0, 0.2)
     along, _ = near.offsets_mm(outline_mm.mean(axis=0), rng.uniform(0, 2 * np.pi))
-    relief *= 1 + np.tanh(along / radius_mm) * rng.uniform(0, 0.55)
+    relief *= 1 + np.tanh(along / radius_mm) * rng.uniform(0, 0.7)
     if chance(rng, 0.4):
         relief += near.blur(inside, 0.4 * radius_mm + 0.3) * rng.uniform(0, 0.7)
     return near.blur(relief, 0.15)
