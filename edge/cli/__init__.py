@@ -6,15 +6,16 @@ through the `skinread.commands` entry points.
 """
 
 import argparse
+import io
 import sys
 from collections.abc import Sequence
 from importlib import import_module
-from typing import NoReturn
+from typing import Any, NoReturn
 
 from edge.cli.output import REFUSED, refuse
 from edge.errors import SkinreadError
 
-BUILT_IN = {name: f"edge.cli.{name}" for name in ("score",)}
+BUILT_IN = {name: f"edge.cli.{name}" for name in ("prick", "score", "tag", "demo")}
 
 
 class _Parser(argparse.ArgumentParser):
@@ -31,14 +32,18 @@ def _commands(wanted: str | None) -> dict[str, str]:
     return {wanted: every[wanted]} if wanted in every else every
 
 
+def add_command(subparsers: Any, name: str, module_name: str) -> None:
+    module = import_module(module_name)
+    parser = subparsers.add_parser(name, help=module.__doc__, description=module.__doc__)
+    parser.set_defaults(command=module)
+    module.configure(parser)
+
+
 def _run(argv: Sequence[str]) -> int:
     parser = _Parser(prog="skinread", description="Read allergy skin tests from photos, offline.")
     subparsers = parser.add_subparsers(required=True, metavar="COMMAND")
     for name, path in _commands(argv[0] if argv else None).items():
-        module = import_module(path)
-        subparser = subparsers.add_parser(name, help=module.__doc__, description=module.__doc__)
-        subparser.set_defaults(command=module)
-        module.configure(subparser)
+        add_command(subparsers, name, path)
     args = parser.parse_args(argv or ["--help"])
     try:
         return int(args.command.run(args))
@@ -53,6 +58,8 @@ def _run(argv: Sequence[str]) -> int:
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # a terminal may lack the letters of a name
     try:
         return _run(sys.argv[1:] if argv is None else argv)
     except (SkinreadError, OSError) as error:

@@ -3,7 +3,6 @@
 import argparse
 import json
 import sys
-from collections.abc import Sequence
 from itertools import count
 from pathlib import Path
 
@@ -22,21 +21,12 @@ def refuse(error: Exception) -> str:
     """Say on one line of standard error why something was refused, and return that reason."""
     reason = str(error)
     if isinstance(error, OSError):
-        reason = f"{error.filename or 'Output'}: {error.strerror}. Check the path, its permissions and the disk."
+        reason = (
+            f"{error.filename or 'Output'}: {error.strerror}. Check the path, its permissions and the disk."
+        )
     reason = " ".join(reason.splitlines())
     print(f"skinread: {reason}", file=sys.stderr)
     return reason
-
-
-def format_table(header: Sequence[str], rows: Sequence[Sequence[object]]) -> str:
-    """Aligned columns. Numbers go to the right, and `None` is a dash."""
-    cells = [list(header), *(["-" if value is None else str(value) for value in row] for row in rows)]
-    columns = []
-    for index, column in enumerate(zip(*cells, strict=True)):
-        numeric = any(isinstance(row[index], int | float) for row in rows)
-        width = max(map(len, column))
-        columns.append([text.rjust(width) if numeric else text.ljust(width) for text in column])
-    return "\n".join("  ".join(line).rstrip() for line in zip(*columns, strict=True))
 
 
 def new_folder(wanted: Path) -> Path:
@@ -50,3 +40,12 @@ def new_folder(wanted: Path) -> Path:
             folder.mkdir(parents=True)
             return folder
     raise AssertionError
+
+
+def new_file(wanted: Path, content: bytes) -> Path:
+    """Write to `wanted`, or to `wanted-2`, `wanted-3`... if it holds something else."""
+    wanted.parent.mkdir(parents=True, exist_ok=True)
+    paths = (wanted if attempt == 1 else wanted.with_stem(f"{wanted.stem}-{attempt}") for attempt in count(1))
+    path = next(path for path in paths if not path.exists() or path.read_bytes() == content)
+    path.write_bytes(content)
+    return path

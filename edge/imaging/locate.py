@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Literal
 
 import numpy as np
@@ -12,7 +13,7 @@ from edge.errors import Notice, SkinreadError
 from edge.imaging.arm import find_arm_edges
 from edge.imaging.markers import find_markers
 from edge.imaging.paper import TAG_MM, Strip, Tag
-from edge.imaging.photo import Photo
+from edge.imaging.photo import Photo, load_photo
 from edge.imaging.plain_tag import find_plain_tags
 from edge.imaging.pose import Arm, Pose, fit_pose
 from edge.imaging.sighting import Sighting
@@ -101,6 +102,27 @@ def _check_scale(mm_per_px: float) -> None:
             "bad-scale",
             f"A scale of {mm_per_px:.3g} mm per pixel is outside {low} to {high:g}. Check the scale, or retake the photo from 15 to 30 cm.",
         )
+
+
+def open_and_locate(
+    path: str | Path, setup: Setup, px_per_mm: float, columns_px: Sequence[Array] = ()
+) -> tuple[Photo, list[Skin]]:
+    """Decode a photo at the least size that has `px_per_mm` on the skin, and locate the skin in it."""
+    with stage("decode"):
+        photo = load_photo(path)
+    try:
+        skins = locate_skin(photo, setup, columns_px)
+        found_px_per_mm = min(skin.surface.px_per_mm(np.zeros(2))[0] for skin in skins)
+        if photo.reduction == 1 or found_px_per_mm / photo.reduction >= px_per_mm:
+            return photo, skins
+        long_side_px = max(photo.size_px) * px_per_mm / found_px_per_mm
+    except SkinreadError as error:
+        if error.code != "no-tag" or photo.reduction == 1:
+            raise
+        long_side_px = 2 * max(photo.rgb.shape) - 2
+    with stage("decode"):
+        photo = load_photo(path, long_side_px)
+    return photo, locate_skin(photo, setup, columns_px)
 
 
 def locate_skin(photo: Photo, setup: Setup, columns_px: Sequence[Array] = ()) -> list[Skin]:

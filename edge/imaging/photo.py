@@ -50,9 +50,8 @@ class Photo:
         return self.halved.reduced(at_most) if halve else self
 
     def sample(self, points_px: Array) -> Array:
-        """RGB at points of shape (rows, columns, 2). Beyond its edges the photo is mirrored."""
-        where = self.to_working(points_px).astype(np.float32, copy=False)
-        return cv2.remap(self.rgb, where, np.empty(0), cv2.INTER_LINEAR, borderMode=cv2.BORDER_REFLECT)
+        """RGB at points of shape (rows, columns, 2)."""
+        return sample(self.rgb, self.to_working(points_px))
 
     def contains(self, points_px: Array) -> Array:
         x, y = points_px[..., 0], points_px[..., 1]
@@ -60,6 +59,12 @@ class Photo:
             (x >= -0.5) & (y >= -0.5) & (x <= self.size_px[0] - 0.5) & (y <= self.size_px[1] - 0.5)
         )
         return inside
+
+
+def sample(image: Array, points: Array) -> Array:
+    """An image's values between its pixels. Beyond its edges it is mirrored."""
+    where = points.astype(np.float32, copy=False)
+    return cv2.remap(image, where, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REFLECT)  # type: ignore[call-overload, no-any-return]
 
 
 def load_photo(path: str | Path, long_side_px: float = WORKING_PX) -> Photo:
@@ -96,11 +101,7 @@ def _open(path: Path) -> Image.Image:
 
 def _decode(image: Image.Image, long_side_px: float) -> Photo:
     width, height = image.size
-    reduction = (
-        2 ** int(np.clip(math.log2(max(width, height) / long_side_px), 0, 3))
-        if long_side_px < math.inf
-        else 1
-    )
+    reduction = 2 ** int(np.clip(math.log2(max(width, height) / long_side_px), 0, 3))
     exif = image.getexif()
     orientation = exif.get(ExifTags.Base.Orientation, 1)
     focal_35mm = exif.get_ifd(ExifTags.IFD.Exif).get(ExifTags.Base.FocalLengthIn35mmFilm)

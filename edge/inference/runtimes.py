@@ -49,14 +49,14 @@ def _interpret(interpreter: Any) -> Run:
 def _litert(model: bytes, threads: int) -> Run:
     from ai_edge_litert.interpreter import Interpreter
 
-    with _quiet():
+    with quiet():
         return _interpret(Interpreter(model_content=model, num_threads=threads))
 
 
 def _tflite_runtime(model: bytes, threads: int) -> Run:
     from tflite_runtime.interpreter import Interpreter
 
-    with _quiet():
+    with quiet():
         return _interpret(Interpreter(model_content=model, num_threads=threads))
 
 
@@ -75,7 +75,7 @@ def _onnx(model: bytes, threads: int) -> Run:
 
 def _opencv(model: bytes, threads: int) -> Run:
     cv2.setNumThreads(threads)
-    with _quiet():
+    with quiet():
         network = cv2.dnn.readNetFromTFLite(np.frombuffer(model, np.uint8))
 
     def run(batch: Array) -> Array:
@@ -86,7 +86,7 @@ def _opencv(model: bytes, threads: int) -> Run:
 
 
 @contextmanager
-def _quiet() -> Iterator[None]:
+def quiet() -> Iterator[None]:
     """These libraries announce themselves on standard error from C++, where only a refusal belongs."""
     kept = os.dup(2)
     try:

@@ -10,6 +10,7 @@ from edge.arrays import Array
 from edge.imaging.unwrap import Grid, Unwrapped
 from edge.inference.normalise import NORMALISATIONS
 from edge.inference.runtimes import Run
+from edge.prick.outlines import Region, find_regions
 
 KIND = "wheal"
 # Tiles start at multiples of the network's coarsest step, so that overlapping tiles pool the same pixels.
@@ -51,7 +52,7 @@ def segment(skin: Unwrapped, run: Run, spec: NetworkSpec) -> Evidence:
     tops, lefts = _starts(height, tile), _starts(width, tile)
     image = NORMALISATIONS[spec.normalisation](skin.rgb, spec.px_per_mm)
     image = cv2.copyMakeBorder(
-        image, 0, tops[-1] + tile - height, 0, lefts[-1] + tile - width, cv2.BORDER_CONSTANT
+        image, 0, tops[-1] + tile - height, 0, lefts[-1] + tile - width, cv2.BORDER_REFLECT
     )
 
     total = np.zeros((image.shape[0] // stride, image.shape[1] // stride, len(spec.classes)), np.float32)
@@ -69,6 +70,12 @@ def segment(skin: Unwrapped, run: Run, spec: NetworkSpec) -> Evidence:
     planes = dict(zip(spec.classes, cv2.split(total[: height // stride, : width // stride]), strict=True))
     cover = planes.get("cover", planes.get("tag", np.full_like(planes["wheal"], _NOTHING)))
     return Evidence(planes["wheal"], cover, Grid(skin.grid.corner_mm, spec.px_per_mm / stride))
+
+
+def wheal_regions(evidence: Evidence, spec: NetworkSpec) -> list[Region]:
+    """Their peaks are logits above the threshold's."""
+    level = logit(spec.threshold)
+    return find_regions(evidence.wheal - level, evidence.grid, logit(spec.confidence) - level)
 
 
 def _starts(length_px: int, tile_px: int) -> list[int]:

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator, Sequence
 
-from edge.cli.output import format_table
 from edge.prick.rules import POSITIVE_WHEN
 from edge.prick.site import REASONS, Control, Controls, Site
+from edge.reports.text_table import format_table
 
 _REACHED = {True: "at or above", False: "below", None: "not compared"}
 _MEANING = "A positive result shows sensitisation. Read it together with the history."

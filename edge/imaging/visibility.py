@@ -1,0 +1,145 @@
+"""Whether the photo shows a place on the skin well enough to read it."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import cv2
+import numpy as np
+
+from edge.arrays import Array
+from edge.imaging.colour import to_opponents
+from edge.imaging.locate import Skin
+from edge.imaging.photo import Photo
+from edge.imaging.unwrap import Grid, Unwrapped
+
+SITE_RADIUS_MM = 5.5
+MOST_BLUR_MM = 0.55
+LEAST_PX_PER_MM = 2.0
+_MOST_OBLIQUE = np.cos(np.radians(60))
+_DARKEST = 28  # in the brightest channel
+_BURNT = 244  # in the darkest channel
+_LEAST_DETAIL = 0.42  # of the other skin's
+
+
+@dataclass(frozen=True)
+class Visibility:
+    """Maps of one unwrapped piece of skin, at 1 pixel per millimetre unless they need more."""
+
+    photo: Photo
+    skin: Skin
+    flat: Unwrapped
+
+    @cached_property
+    def grid(self) -> Grid:
+        return Grid(self.flat.grid.corner_mm, 1.0)
+
+    def _coarse(self, image: Array) -> Array:
+        shrink = 1 / self.flat.grid.px_per_mm
+        return cv2.resize(image, None, fx=shrink, fy=shrink, interpolation=cv2.INTER_AREA)
+
+    @cached_property
+    def rgb(self) -> Array:
+        return self._coarse(self.flat.rgb)
+
+    @cached_property
+    def colours(self) -> Array:
+        return to_opponents(self.rgb)
+
+    @cached_property
+    def seen(self) -> Array:
+        return self._coarse(self.flat.seen) > 0
+
+    @cached_property
+    def paper(self) -> Array:
+        return cv2.dilate(self.grid.fill(self.seen.shape, self.skin.paper_outlines_mm), np.ones((3, 3))) > 0
+
+    @cached_property
+    def skin_rgb(self) -> Array:
+        """This patient's skin in this light: beside the paper, where nothing can be covering it."""
+        if sighting := self.skin.sighting:
+            pixels = self.photo.sample(sighting.roughly_px(sighting.skin_beside_mm())[None])[0]
+        else:
+            pixels = self.rgb[::2, ::2].reshape(-1, 3)
+        return np.asarray(np.median(pixels, axis=0), np.uint8)
+
+    @cached_property
+    def foreign(self) -> Array:
+        """Patches, wider than a pen's line, whose colour no shade or redness of this skin explains."""
+        lighter, redder, yellower = cv2.split(self.colours - to_opponents(self.skin_rgb[None, None]))
+        warmth = redder + yellower
+        odd = (
+            (redder < -0.32)
+            | (warmth < -0.55)
+            | (warmth > 1.5)
+            | (np.abs(yellower) > 0.75)
+            | (lighter > 1.25)
+            | (lighter < -2.2)
+        )
+        return cv2.morphologyEx(odd.view(np.uint8), cv2.MORPH_OPEN, np.ones((3, 3))) > 0
+
+    @cached_property
+    def bare(self) -> Array:
+        clear: Array = self.seen & ~self.paper & ~self.foreign
+        return clear
+
+    @cached_property
+    def burnt(self) -> Array:
+        return self._coarse(cv2.inRange(self.flat.rgb, (_BURNT,) * 3, (255,) * 3)).astype(np.float32) / 255
+
+    @cached_property
+    def detail(self) -> Array:
+        """Fine texture along the arm, where foreshortening leaves it alone, relative to the brightness."""
+        green = cv2.extractChannel(self.flat.rgb, 1)
+        ripple = cv2.convertScaleAbs(cv2.Sobel(green, cv2.CV_16S, 2, 0, ksize=5))
+        texture: Array = self._coarse(ripple) / (self.rgb[..., 1] + np.float32(40))
+        return texture
+
+    @cached_property
+    def _usual_detail(self) -> float:
+        return float(np.median(self.detail[self.bare])) if self.bare.any() else 0.0
+
+    @cached_property
+    def blur_mm(self) -> Array:
+        """The standard deviation of the blur at each of the paper's squares, or else over the whole skin."""
+        if sighting := self.skin.sighting:
+            return sighting.sides.blur_px / sighting.px_per_mm
+        # Further blurring changes a sharp picture a great deal, and a blurred one little.
+        px_per_mm, green = self.flat.grid.px_per_mm, self.flat.rgb[..., 1].astype(np.float32)
+        fine_mm, coarse_mm = 0.3, 0.8
+        fine, coarse = (
+            np.percentile(
+                np.abs(cv2.Laplacian(cv2.GaussianBlur(green, (0, 0), sigma * px_per_mm), -1))[::2, ::2], 99
+            )
+            for sigma in (fine_mm, coarse_mm)
+        )
+        widening = max((fine + 1e-4) / (coarse + 1e-4), 1.01) ** 0.85
+        return np.sqrt([max(0.0, (coarse_mm**2 - widening * fine_mm**2) / (widening - 1))])
+
+    def share(self, mask: Array, centre_mm: Array, radius_mm: float = SITE_RADIUS_MM) -> float:
+        values = self.grid.disc(mask, centre_mm, radius_mm)
+        return float(values.mean()) if len(values) else 0.0
+
+    def faults(self, site_mm: Array, radius_mm: float = SITE_RADIUS_MM) -> tuple[str, ...]:
+        """Why a site can't be read, if it can't."""
+        surface = self.skin.surface
+        if not surface.facing(site_mm[:1], site_mm[1:])[0] > _MOST_OBLIQUE:
+            return ("oblique",)
+        rim_mm = site_mm + radius_mm * np.array([[np.cos(a), np.sin(a)] for a in np.arange(8) * np.pi / 4])
+        brightest = self.grid.disc(self.rgb, site_mm, radius_mm).max(axis=1)
+        if not len(brightest) or not self.photo.contains(surface.to_px(rim_mm)).all():
+            return ("out-of-frame",)
+        if np.percentile(brightest, 30) < max(_DARKEST, 0.36 * self.skin_rgb.max()):
+            return ("dark",)
+        if self.share(self.burnt, site_mm, radius_mm) > 0.15:
+            return ("glare",)
+        if self.share(self.paper | self.foreign, site_mm, radius_mm) > 0.12:
+            return ("covered",)
+        if surface.px_per_mm(site_mm)[1] < LEAST_PX_PER_MM:
+            return ("low-resolution",)
+        nearest = (
+            np.linalg.norm(self.skin.landmarks_mm - site_mm, axis=1).argmin() if self.skin.sighting else 0
+        )
+        smooth = (
+            np.median(self.grid.disc(self.detail, site_mm, radius_mm)) < _LEAST_DETAIL * self._usual_detail
+        )
+        return ("blur",) if smooth or self.blur_mm[nearest] > MOST_BLUR_MM else ()

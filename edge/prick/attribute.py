@@ -1,0 +1,108 @@
+"""Which wheal belongs to which site. Wheals are matched by where they lie, and never by counting."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+import cv2
+import numpy as np
+
+from edge.arrays import Array
+from edge.imaging.grid import SiteGrid
+from edge.panels import PanelSite
+from edge.prick.examine import Found
+
+# Distances from a site, as shares of the spacing between sites.
+_AT_SITE = 0.28
+_OWNED = 0.55
+_NEAR = 0.8
+_MOST_OFF_MM = 7.0
+_WORTH_A_FLAG_MM = 2.0
+_SHIFT_PROOF_MM = 3.0
+
+
+@dataclass(frozen=True)
+class Placed:
+    site: PanelSite
+    grid: SiteGrid
+
+    @property
+    def at_mm(self) -> Array:
+        return self.grid.site_mm(self.site.row, self.site.column)
+
+
+@dataclass
+class Claim:
+    """A site's wheal, as an index, and what makes that doubtful."""
+
+    wheal: int | None = None
+    reasons: list[str] = field(default_factory=list)
+
+
+def attribute(wheals: Sequence[Found], placed: Sequence[Placed], anothers: Sequence[bool]) -> list[Claim]:
+    """One claim for each site on a piece of skin. `anothers` marks the wheals nearer to another strip."""
+    claims = [Claim() for _ in placed]
+    if not placed:
+        return claims
+    sites_mm = np.array([place.at_mm for place in placed])
+    spacings_mm = np.array([place.grid.spacing_mm for place in placed])
+    tolerances_mm = np.minimum(_AT_SITE * spacings_mm, _MOST_OFF_MM)
+
+    for index in sorted(range(len(wheals)), key=lambda i: -wheals[i].measures.area_mm2):
+        wheal = wheals[index]
+        away_mm = np.linalg.norm(sites_mm - wheal.measures.centre_mm, axis=1)
+        nearest = int(away_mm.argmin())
+        outline = wheal.outline_mm.astype(np.float32)
+        gaps_mm = np.array([-cv2.pointPolygonTest(outline, site.tolist(), True) for site in sites_mm])
+        at_site = away_mm[nearest] <= tolerances_mm[nearest]
+        notable = wheal.measures.longest_mm >= _WORTH_A_FLAG_MM
+        if not at_site and not notable:
+            continue
+        if anothers[index]:
+            # The other strip measures it, but it may have come from here.
+            if (
+                away_mm[nearest] < _OWNED * spacings_mm[nearest] + 2
+                or gaps_mm[nearest] < tolerances_mm[nearest]
+            ):
+                claims[nearest].reasons.append("between-sites")
+            continue
+
+        # A wheal that reaches another site may be two that ran together.
+        reached = [i for i in np.flatnonzero(gaps_mm < 0.6 * tolerances_mm) if i != nearest]
+        near = [] if at_site else np.flatnonzero(away_mm < _NEAR * spacings_mm).tolist()
+        for i in (*reached, nearest) if reached else ():
+            claims[i].reasons.append("merged")
+        for i in near:
+            claims[i].reasons.append("between-sites" if len(near) > 1 else "off-site")
+
+        if away_mm[nearest] < _OWNED * spacings_mm[nearest] or (gaps_mm[nearest] < 0 and reached):
+            claim = claims[nearest]
+            if claim.wheal is None:
+                claim.wheal = index
+            elif notable or not _is_at(wheals[claim.wheal], sites_mm[nearest], tolerances_mm[nearest]):
+                claim.reasons.append("several-wheals")
+        if wheal.measures.longest_mm >= _SHIFT_PROOF_MM and (
+            column := _shifted_column(wheal, placed, placed[nearest])
+        ):
+            for place, claim in zip(placed, claims, strict=True):
+                if (place.site.strip, place.site.column) == column:
+                    claim.reasons.append("grid-shifted")
+    return claims
+
+
+def _is_at(wheal: Found, site_mm: Array, tolerance_mm: float) -> bool:
+    return bool(np.linalg.norm(wheal.measures.centre_mm - site_mm) <= tolerance_mm)
+
+
+def _shifted_column(wheal: Found, placed: Sequence[Placed], nearest: Placed) -> tuple[int, int] | None:
+    """A wheal where nothing was to be pricked means that a whole column may be out by a row."""
+    strip, grid = nearest.site.strip, nearest.grid
+    pricked = {(p.site.row, p.site.column) for p in placed if p.site.strip == strip and p.site.tested}
+    places = [(row, column) for row in range(grid.rows[0] - 1, grid.rows[-1] + 2) for column in grid.columns]
+    # A grid of one row doesn't continue, so its own places come first among equals.
+    place = min(
+        places,
+        key=lambda at: (np.linalg.norm(grid.site_mm(*at) - wheal.measures.centre_mm), at not in pricked),
+    )
+    there = _is_at(wheal, grid.site_mm(*place), _OWNED * grid.spacing_mm)
+    elsewhere = nearest.site.tested and _is_at(wheal, nearest.at_mm, _AT_SITE * grid.spacing_mm)
+    return (strip, place[1]) if place not in pricked and there and not elsewhere else None

@@ -1,0 +1,233 @@
+"""Looking at one piece of skin: the wheals on it, and what else each site shows."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import pairwise, product
+
+import cv2
+import numpy as np
+
+from edge.arrays import Array
+from edge.errors import Notice
+from edge.imaging.colour import could_be_skin, ita_degrees, to_linear
+from edge.imaging.locate import Skin
+from edge.imaging.photo import Photo
+from edge.imaging.quality import photo_warnings
+from edge.imaging.tag_colour import light_rgb
+from edge.imaging.unwrap import unwrap
+from edge.imaging.visibility import SITE_RADIUS_MM, Visibility
+from edge.inference.runtimes import Run
+from edge.prick import flare, pen
+from edge.prick.intervals import size_of
+from edge.prick.measure import Measures, has_pseudopods, measure
+from edge.prick.segment import Evidence, NetworkSpec, logit, segment, wheal_regions
+from edge.prick.site import Size
+from edge.timing import stage
+
+_WINDOW_MM = 400.0  # more skin than this is read in pieces, to bound memory
+_CONTEXT_MM = 40.0
+_SMALLEST_MM = 1.0
+_FAINT = logit(0.05)
+_SURE = logit(0.95)
+_NEARBY_MM = 7.5
+# What an outline's uncertainty adds to a diameter: a floor, and a part that grows as the edge softens.
+_EDGE_DOUBT_MM, _EDGE_DOUBT_LOGITS = 0.25, 1.8
+_PEN_DOUBT_MM = 0.3
+_OPEN_RING_MM = 2.2
+# Below this ITA, skin is brown or dark. Without white paper to go by, exposure makes skin look lighter.
+_DARK_ITA, _DARK_ITA_UNCORRECTED = 10.0, 20.0
+
+
+@dataclass(frozen=True)
+class Method:
+    run: Run
+    spec: NetworkSpec
+    pen: bool = False
+
+
+@dataclass(frozen=True)
+class Found:
+    """A wheal in the millimetres of the skin that it was found on."""
+
+    outline_mm: Array
+    measures: Measures
+    size: Size
+    reasons: tuple[str, ...]
+    pseudopods: bool
+    flare_mm: float | None = None
+
+
+@dataclass(frozen=True)
+class Look:
+    faults: tuple[str, ...]  # why the site is unreadable
+    doubts: tuple[str, ...] = ()  # why, if no wheal is found there, a person should feel it
+
+
+@dataclass(frozen=True)
+class Examined:
+    wheals: list[Found]
+    looks: list[Look]  # one for each site
+    warnings: list[Notice]
+
+
+def examine(
+    photo: Photo, skin: Skin, extent_mm: Array, sites_mm: Sequence[Array], method: Method
+) -> Examined:
+    wheals, warnings = [], []
+    looks = [
+        Look(("oblique",) if skin.surface.facing(at[:1], at[1:])[0] < 0.3 else ("out-of-frame",))
+        for at in sites_mm
+    ]
+    for core_mm in _windows(extent_mm):
+        window = _Window(
+            photo, skin, np.clip(core_mm + np.array([[-_CONTEXT_MM], [_CONTEXT_MM]]), *extent_mm), method
+        )
+        wheals += [wheal for wheal in window.wheals if _within(wheal.measures.centre_mm, core_mm)]
+        with stage("sites"):
+            looks = [
+                window.look(at) if _within(at, core_mm) else look
+                for at, look in zip(sites_mm, looks, strict=True)
+            ]
+            warnings += photo_warnings(window.view)
+    return Examined(wheals, looks, warnings)
+
+
+def _windows(extent_mm: Array) -> Iterator[Array]:
+    cuts = [
+        np.linspace(low, high, int(np.ceil((high - low) / _WINDOW_MM)) + 1)
+        for low, high in extent_mm.T
+        if high > low
+    ]
+    if len(cuts) == 2:
+        for spans in product(*map(pairwise, cuts)):
+            yield np.transpose(spans)
+
+
+def _within(point_mm: Array, extent_mm: Array) -> bool:
+    return bool(((extent_mm[0] <= point_mm) & (point_mm < extent_mm[1])).all())
+
+
+class _Window:
+    def __init__(self, photo: Photo, skin: Skin, extent_mm: Array, method: Method) -> None:
+        self.skin, self.method = skin, method
+        with stage("unwrap"):
+            self.view = Visibility(photo, skin, unwrap(photo, skin.surface, extent_mm, method.spec.px_per_mm))
+        with stage("network"):
+            self.evidence: Evidence = segment(self.view.flat, method.run, method.spec)
+        self.redness = flare.Redness(self.view)
+        self.digits_mm: list[Array] = []
+        with stage("pen" if method.pen else "measure"):
+            wheals = [*self._rings(photo, extent_mm)] if method.pen else [*self._regions()]
+            wheals = [wheal for wheal in wheals if wheal.measures.longest_mm >= _SMALLEST_MM]
+            self.wheals = [
+                replace(
+                    wheal,
+                    flare_mm=self.redness.flare_mm(
+                        wheal.outline_mm, [w.measures.centre_mm for w in wheals if w is not wheal]
+                    ),
+                )
+                for wheal in wheals
+            ]
+
+    @cached_property
+    def _covered(self) -> Array:
+        """What the network takes for fingers and the like, on the view's grid."""
+        return cv2.resize(self.evidence.cover, self.view.seen.shape[::-1], interpolation=cv2.INTER_AREA) > 0
+
+    @cached_property
+    def _hidden(self) -> Array:
+        hidden: Array = self._covered | self.view.paper | ~self.view.seen
+        return hidden
+
+    @cached_property
+    def _beside_hidden(self) -> Array:
+        return cv2.dilate(
+            self._hidden.view(np.uint8), np.ones((3, 3)), borderValue=1, borderType=cv2.BORDER_CONSTANT
+        )
+
+    @cached_property
+    def _dark_skin(self) -> bool:
+        linear = to_linear(self.view.skin_rgb[None, None]).ravel()
+        light = light_rgb(self.view.photo, self.skin.sighting)
+        return bool(
+            ita_degrees(linear) < _DARK_ITA_UNCORRECTED
+            if light is None
+            else ita_degrees(linear / light) < _DARK_ITA
+        )
+
+    def _values(self, image: Array, points_mm: Array) -> Array:
+        x, y = np.rint(self.view.grid.from_mm(points_mm)).astype(int).T
+        values: Array = image[y.clip(0, image.shape[0] - 1), x.clip(0, image.shape[1] - 1)]
+        return values
+
+    def _found(self, outline_mm: Array, edge_doubt_mm: float, reasons: dict[str, bool]) -> Iterator[Found]:
+        """The wheal, unless the outline lies on something other than skin."""
+        if self._values(self._hidden, outline_mm).mean() > 0.7:
+            return
+        if (
+            not self.method.pen
+            and not (
+                could_be_skin(self._values(self.view.rgb, outline_mm))
+                | self._values(self.view.bare, outline_mm)
+            ).mean()
+            > 0.3
+        ):
+            return
+        measures = measure(outline_mm)
+        reasons["partly-hidden"] = self._values(self._beside_hidden, outline_mm).mean() > 0.08
+        size = size_of(outline_mm, measures, edge_doubt_mm, self.skin)
+        yield Found(
+            outline_mm,
+            measures,
+            size,
+            tuple(code for code, holds in reasons.items() if holds),
+            has_pseudopods(outline_mm),
+        )
+
+    def _regions(self) -> Iterator[Found]:
+        spec, level = self.method.spec, logit(self.method.spec.threshold)
+        for region in wheal_regions(self.evidence, spec):
+            doubt_mm = _EDGE_DOUBT_MM + min(_EDGE_DOUBT_LOGITS / region.slope_per_mm, 4.0)
+            reasons = {
+                "merged": region.touching,
+                "low-confidence": region.peak + level < _SURE or doubt_mm > 1.6,
+            }
+            yield from self._found(region.outline_mm, doubt_mm, reasons)
+
+    def _rings(self, photo: Photo, extent_mm: Array) -> Iterator[Found]:
+        fine = unwrap(photo, self.skin.surface, extent_mm, pen.PX_PER_MM)
+        paper = cv2.dilate(fine.grid.fill(fine.seen.shape, self.skin.paper_outlines_mm), np.ones((5, 5)))
+        for ring in pen.find_rings(fine, paper):
+            centre_mm = ring.outline_mm.mean(axis=0)
+            if ring.like_a_digit and self._strongest(centre_mm, 1.0) < _SURE:
+                self.digits_mm.append(centre_mm)
+                continue
+            reasons = {
+                "merged": ring.shares_ink,
+                "open-ring": ring.gap_mm > _OPEN_RING_MM,
+                "low-confidence": ring.like_a_digit,
+            }
+            yield from self._found(ring.outline_mm, _PEN_DOUBT_MM, reasons)
+
+    def _strongest(self, centre_mm: Array, radius_mm: float) -> float:
+        return float(self.evidence.grid.disc(self.evidence.wheal, centre_mm, radius_mm).max(initial=-np.inf))
+
+    def look(self, site_mm: Array) -> Look:
+        if faults := self.view.faults(site_mm):
+            return Look(faults)
+        if self.view.share(self._covered, site_mm) > 0.12:
+            return Look(("covered",))
+        strongest = self._strongest(site_mm, _NEARBY_MM)
+        no_ring = self.method.pen and strongest > 0
+        doubts = {
+            "no-ring": no_ring or any(np.linalg.norm(at - site_mm) < SITE_RADIUS_MM for at in self.digits_mm),
+            "faint": not no_ring
+            and (strongest > _FAINT or self.redness.at(site_mm, 4.0) > 1.5 * flare.VISIBLE),
+            "partly-hidden": self.view.share(
+                (self._hidden | self.view.foreign) & ~self.view.paper, site_mm, _NEARBY_MM
+            )
+            > 0.08,
+            "dark-skin": self._dark_skin,
+        }
+        return Look((), tuple(code for code, holds in doubts.items() if holds))

@@ -1,0 +1,53 @@
+"""The flat redness round a site."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import cv2
+import numpy as np
+
+from edge.arrays import Array
+from edge.imaging.visibility import Visibility
+from edge.prick.measure import measure
+
+VISIBLE = 0.09  # log red over green, above the skin's own
+_LONGEST_MM = 70.0
+
+
+@dataclass(frozen=True)
+class Redness:
+    view: Visibility
+
+    @cached_property
+    def excess(self) -> Array:
+        """How much redder than its surroundings the skin is, and 0 where it isn't bare."""
+        bare = self.view.bare
+        red = cv2.medianBlur(np.ascontiguousarray(self.view.colours[..., 1]), 3)
+        # Shade reddens skin too, and follows the arm, so each line along the arm has its own baseline.
+        ordered = np.sort(np.where(bare, red, np.inf), axis=1)
+        baseline = ordered[np.arange(len(red)), bare.sum(axis=1) // 4]
+        return cv2.GaussianBlur(
+            np.where(bare, red - np.nan_to_num(baseline, posinf=0)[:, None], 0), (0, 0), 1.0
+        )
+
+    def at(self, site_mm: Array, radius_mm: float) -> float:
+        values = self.view.grid.disc(self.excess, site_mm, radius_mm)
+        return float(np.percentile(values, 75)) if len(values) else 0.0
+
+    def flare_mm(self, outline_mm: Array, others_mm: list[Array]) -> float | None:
+        """The longest diameter at half strength, or `None` if it is invisible or runs into another's."""
+        grid, centre_mm = self.view.grid, outline_mm.mean(axis=0)
+        strength = self.at(centre_mm, float(np.ptp(outline_mm, axis=0).max()) / 2 + 2.5)
+        if strength < VISIBLE:
+            return None
+        red = (self.excess > strength / 2).view(np.uint8) | grid.fill(self.excess.shape, [outline_mm])
+
+        def holds(contour: Array, point_mm: Array) -> bool:
+            return cv2.pointPolygonTest(contour, grid.from_mm(point_mm).tolist(), False) >= 0
+
+        for contour in cv2.findContours(red, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]:
+            if len(contour) > 3 and holds(contour, centre_mm):
+                longest_mm = measure(grid.to_mm(contour[:, 0])).longest_mm + 0.5 / grid.px_per_mm
+                apart = longest_mm < _LONGEST_MM and not any(holds(contour, other) for other in others_mm)
+                return longest_mm if apart and longest_mm > measure(outline_mm).longest_mm + 2 else None
+        return None

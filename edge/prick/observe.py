@@ -1,0 +1,195 @@
+"""From one photo to its wheals, and to what it shows of each site."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from edge.arrays import Array, Point
+from edge.errors import Notice
+from edge.imaging.grid import Corners, column_lines_px
+from edge.imaging.locate import Setup, Skin, open_and_locate
+from edge.panels import Panel
+from edge.prick import pen
+from edge.prick.attribute import Claim, Placed, attribute
+from edge.prick.examine import Found, Look, Method, examine
+from edge.prick.layout import extent_to_read, place_sites
+from edge.prick.reading import Line, PhotoRead, Scale, Wheal
+from edge.prick.site import Observation, shown
+from edge.timing import stage
+
+_ADVISED_SPACING_MM = 19.0  # 2 cm, less what a hand-placed corner may be out by
+
+
+@dataclass(frozen=True)
+class Sighted:
+    """A site as one photo shows it. `facing` is 1 where the camera is square to it."""
+
+    observation: Observation
+    facing: float
+
+
+@dataclass(frozen=True)
+class Observed:
+    photo: PhotoRead
+    wheals: list[Wheal]
+    sites: list[Sighted]
+    warnings: list[Notice]
+
+
+@dataclass(frozen=True)
+class Task:
+    """One photo of a test. Its wheals are numbered from `first_number`."""
+
+    path: str | Path
+    index: int
+    first_number: int
+    corners: Mapping[int, Corners]
+
+
+def observe(task: Task, panel: Panel | None, setup: Setup, method: Method) -> Observed:
+    columns_px = [line for corners in task.corners.values() for line in column_lines_px(corners)]
+    needed_px_per_mm = 0.7 * pen.PX_PER_MM if method.pen else method.spec.px_per_mm
+    photo, skins = open_and_locate(task.path, setup, needed_px_per_mm, columns_px)
+    layouts = place_sites(skins, panel, task.corners)
+
+    wheals: list[Wheal] = []
+    sites: list[Sighted] = []
+    warnings = [notice for skin in skins for notice in skin.notices]
+    for skin, placed in zip(skins, layouts, strict=True):
+        examined = examine(
+            photo, skin, extent_to_read(photo, skin, placed), [p.at_mm for p in placed], method
+        )
+        with stage("sites"):
+            found = sorted(examined.wheals, key=lambda wheal: _reading_order(skin, wheal))
+            anothers = [_is_anothers(wheal, skin, skins) for wheal in found]
+            claims = attribute(found, placed, anothers)
+            numbers = {}
+            for index, wheal in enumerate(found):
+                if not anothers[index]:
+                    numbers[index] = task.first_number + len(wheals)
+                    wheals.append(_wheal(wheal, skin, numbers[index], task.index))
+            for place, look, claim in zip(placed, examined.looks, claims, strict=True):
+                owned = None if claim.wheal is None else (numbers[claim.wheal], found[claim.wheal])
+                facing = float(skin.surface.facing(place.at_mm[:1], place.at_mm[1:])[0])
+                sites.append(Sighted(_observation(place, look, claim, owned, skin, task.index), facing))
+        warnings += examined.warnings + _layout_warnings(skin, placed, panel, bool(task.corners))
+    return Observed(
+        PhotoRead(str(task.path), photo.size_px, tuple(map(_scale, skins))), wheals, sites, warnings
+    )
+
+
+def _reading_order(skin: Skin, wheal: Found) -> tuple[float, float]:
+    x_px, y_px = skin.surface.to_px(wheal.measures.centre_mm)
+    return round(y_px / skin.surface.px_per_mm(np.zeros(2))[0] / 15), x_px
+
+
+def _is_anothers(wheal: Found, skin: Skin, skins: Sequence[Skin]) -> bool:
+    """With several strips in a photo, the same wheal is seen from each one near it."""
+    if len(skins) == 1:
+        return False
+    centre_px = skin.surface.to_px(wheal.measures.centre_mm)
+
+    def away_mm(other: Skin) -> float:
+        beyond_mm = np.abs(other.surface.to_mm(centre_px)) - np.abs(other.paper_outlines_mm[0]).max(axis=0)
+        return float(np.nan_to_num(np.linalg.norm(beyond_mm.clip(0)), nan=np.inf))
+
+    return min(skins, key=away_mm) is not skin
+
+
+def _observation(
+    place: Placed, look: Look, claim: Claim, owned: tuple[int, Found] | None, skin: Skin, photo: int
+) -> Observation:
+    site, at_px = place.site, _points(skin.surface.to_px(place.at_mm))[0]
+    if not site.tested:
+        return Observation(site, "not-tested", photo=photo, at_px=at_px)
+    if look.faults:
+        return Observation(site, "unreadable", reasons=look.faults, photo=photo, at_px=at_px)
+    if owned is None:
+        reasons = (*claim.reasons, *look.doubts, *(["food"] if site.food else []))
+        return Observation(site, "flat", reasons=reasons, photo=photo, at_px=at_px)
+    number, wheal = owned
+    reasons = (*claim.reasons, *wheal.reasons)
+    return Observation(
+        site, "measured", wheal.size, reasons, wheal.pseudopods, wheal.flare_mm, number, photo, at_px
+    )
+
+
+def _layout_warnings(
+    skin: Skin, placed: Sequence[Placed], panel: Panel | None, by_corners: bool
+) -> list[Notice]:
+    warnings = []
+    if placed and (spacing_mm := min(place.grid.spacing_mm for place in placed)) < _ADVISED_SPACING_MM:
+        warnings.append(
+            Notice(
+                "close-sites",
+                f"The sites are only {spacing_mm:.0f} mm apart. Space them 20 mm or more, so that reactions don't run together.",
+            )
+        )
+    if skin.strip and not placed and not by_corners:
+        number = skin.strip.number
+        if panel is None:
+            warnings.append(
+                Notice("no-panel", "The photo has a site strip. Add --panel to tie its wheals to allergens.")
+            )
+        else:
+            warnings.append(
+                Notice(
+                    "strip-not-in-panel",
+                    f"Strip {number} is in the photo, but none of the panel's sites was found on it. Check the panel and the strip.",
+                )
+            )
+    return warnings
+
+
+def _points(points_px: Array) -> tuple[Point, ...]:
+    return tuple((x, y) for x, y in np.round(points_px.reshape(-1, 2).astype(float), 2).tolist())
+
+
+def _line(ends_px: Array) -> Line:
+    start, end = _points(ends_px)
+    return start, end
+
+
+def _wheal(found: Found, skin: Skin, number: int, photo: int) -> Wheal:
+    size, to_px = found.size, skin.surface.to_px
+    low_mm, high_mm = size.longest_interval_mm
+    return Wheal(
+        number=number,
+        photo=photo,
+        longest_mm=shown(size.longest_mm),
+        perpendicular_mm=shown(size.perpendicular_mm),
+        mean_mm=shown(size.mean_mm),
+        area_mm2=shown(size.area_mm2),
+        longest_interval_mm=(shown(low_mm), shown(high_mm)),
+        pseudopods=found.pseudopods,
+        flare_mm=None if found.flare_mm is None else shown(found.flare_mm),
+        reasons=found.reasons,
+        longest_px=_line(to_px(found.measures.longest_ends_mm)),
+        perpendicular_px=_line(to_px(found.measures.perpendicular_ends_mm)),
+        outline_px=_points(to_px(found.outline_mm)),
+    )
+
+
+def _scale(skin: Skin) -> Scale:
+    sighting, surface = skin.sighting, skin.surface
+    paper_px = surface.to_px(skin.paper_outlines_mm[0]) if sighting else np.empty((0, 2))
+    return Scale(
+        source="strip"
+        if skin.strip
+        else "given"
+        if not sighting
+        else "coded-tag"
+        if sighting.paper.markers
+        else "plain-tag",
+        strip=skin.strip.number if skin.strip else None,
+        mirrored=bool(sighting and sighting.mirrored),
+        px_per_mm=round(surface.px_per_mm(np.zeros(2))[0], 3),
+        curve=skin.curve,
+        arm_mm=round(2 * np.pi / surface.curvature_per_mm) if surface.curvature_per_mm else None,
+        paper_px=_points(sighting.sides.corners_px if sighting and not sighting.paper.markers else paper_px),
+        arm_edges_px=tuple(map(_line, skin.arm_edges_px)),
+        projection=tuple(surface.projection.ravel().tolist()),
+        curvature_per_mm=surface.curvature_per_mm,
+    )

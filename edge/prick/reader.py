@@ -1,0 +1,142 @@
+"""Reading a prick test from its photos."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from edge.errors import Notice, SkinreadError
+from edge.imaging.grid import Corners
+from edge.imaging.locate import BodySite, Setup
+from edge.imaging.paper import TAG_MM
+from edge.imaging.quality import advice
+from edge.inference.bundle import open_bundle
+from edge.inference.runtimes import RUNTIMES, choose_runtime, choose_threads
+from edge.panels import Panel, PanelSite
+from edge.prick.examine import Method
+from edge.prick.layout import corners_by_photo
+from edge.prick.observe import Observed, Sighted, Task, observe
+from edge.prick.reading import ModelUsed, Reading
+from edge.prick.rules import DEFAULT_RULE, check_options
+from edge.prick.scoring import score_sites
+from edge.prick.segment import KIND, NetworkSpec
+from edge.prick.site import Observation
+
+DEFAULT_MODEL = "compact"
+
+
+class PrickReader:
+    """Holds a loaded model. Make one and read many photos with it, from one thread at a time."""
+
+    def __init__(
+        self,
+        model: str | Path = DEFAULT_MODEL,
+        runtime: str | None = None,
+        threads: int | None = None,
+        precision: str | None = None,
+    ) -> None:
+        bundle, runtime = open_bundle(model, KIND), choose_runtime(runtime)
+        file = RUNTIMES[runtime].file(precision)
+        self._method = Method(
+            RUNTIMES[runtime].load(bundle.read(file), choose_threads(threads)), NetworkSpec(**bundle.spec)
+        )
+        self.model = ModelUsed(bundle.name, file, bundle.files[file], runtime, bundle.training["limits"])
+
+    def read(
+        self,
+        photos: str | Path | Sequence[str | Path],
+        panel: Panel | None = None,
+        *,
+        corners: Sequence[Corners] = (),
+        pen: bool = False,
+        rule: str = DEFAULT_RULE,
+        age_months: float | None = None,
+        body_site: BodySite | None = None,
+        arm_mm: float | None = None,
+        mm_per_px: float | None = None,
+        tag_mm: float = TAG_MM,
+    ) -> Reading:
+        """Read one test, from one photo or from several of the same patient.
+
+        `corners` has four points for each strip. The other options are those of `skinread prick`.
+        """
+        paths = [photos] if isinstance(photos, str | Path) else list(photos)
+        if not paths:
+            raise SkinreadError("no-photo", "Give at least one photo.")
+        check_options(rule, age_months)
+        setup, method = (
+            Setup(mm_per_px, tag_mm, body_site, arm_mm, age_months),
+            replace(self._method, pen=pen),
+        )
+
+        observed: list[Observed] = []
+        for index, (path, own) in enumerate(
+            zip(paths, corners_by_photo(panel, corners, len(paths)), strict=True)
+        ):
+            first_number = 1 + sum(len(earlier.wheals) for earlier in observed)
+            try:
+                observed.append(observe(Task(path, index, first_number, own), panel, setup, method))
+            except SkinreadError as error:
+                named = str(path) in error.message
+                raise error if named else SkinreadError(error.code, f"{path}: {error.message}") from None
+
+        sighted = [view for photo in observed for view in photo.sites]
+        observations = (
+            [_own(site, [s for s in sighted if s.observation.site == site]) for site in panel.sites]
+            if panel
+            else []
+        )
+        scored = score_sites(observations, rule, age_months)
+        return Reading(
+            photos=tuple(photo.photo for photo in observed),
+            model=self.model,
+            method="pen" if pen else "network",
+            panel=panel.name if panel else None,
+            rule=rule,
+            wheals=tuple(wheal for photo in observed for wheal in photo.wheals),
+            sites=scored.sites,
+            controls=scored.controls if panel else None,
+            warnings=(*_warnings(observed, observations), *scored.warnings),
+        )
+
+
+def _own(site: PanelSite, views: Sequence[Sighted]) -> Observation:
+    """A site belongs to the photo that shows it best. The others only check it."""
+    if not views:
+        return (
+            Observation(site, "unreadable", reasons=("not-located",))
+            if site.tested
+            else Observation(site, "not-tested")
+        )
+    best, *others = (
+        view.observation
+        for view in sorted(views, key=lambda view: (view.observation.state == "unreadable", -view.facing))
+    )
+    if any(other.state != "unreadable" and _disagree(best, other) for other in others):
+        return replace(best, reasons=(*best.reasons, "photos-disagree"))
+    return best
+
+
+def _disagree(one: Observation, other: Observation) -> bool:
+    (low, high), (other_low, other_high) = (
+        seen.size.longest_interval_mm if seen.size else (0, 0) for seen in (one, other)
+    )
+    return low > other_high or other_low > high
+
+
+def _warnings(observed: Sequence[Observed], observations: Sequence[Observation]) -> list[Notice]:
+    warnings = []
+    for index, photo in enumerate(observed):
+        faults = [
+            seen.reasons[0] for seen in observations if seen.state == "unreadable" and seen.photo == index
+        ]
+        prefix = f"{Path(photo.photo.file).name}: " if len(observed) > 1 else ""
+        warnings += [Notice(n.code, prefix + n.message) for n in (*photo.warnings, *map(advice, faults))]
+    if lost := sorted({seen.site.strip for seen in observations if "not-located" in seen.reasons}):
+        warnings.append(
+            Notice(
+                "sites-not-located",
+                f"Sites of strip {', '.join(map(str, lost))} weren't found, and are not read. Use the printed strip or "
+                "--corners, and give all of the patient's photos together with --one-test.",
+            )
+        )
+    return list(dict.fromkeys(warnings))

@@ -1,0 +1,79 @@
+"""The result of reading a prick test. Everything that shows, stores or corrects a result takes this."""
+
+from dataclasses import asdict, dataclass
+from typing import Any, Literal
+
+from edge.arrays import Point
+from edge.errors import Notice
+from edge.imaging.locate import Curve
+from edge.prick.site import Controls, Site
+
+SCHEMA = 1
+Line = tuple[Point, Point]
+
+
+@dataclass(frozen=True)
+class Wheal:
+    """Sizes are rounded to 0.1. `photo` is an index into the reading's photos."""
+
+    number: int
+    photo: int
+    longest_mm: float
+    perpendicular_mm: float
+    mean_mm: float
+    area_mm2: float
+    longest_interval_mm: tuple[float, float]
+    pseudopods: bool
+    flare_mm: float | None
+    reasons: tuple[str, ...]
+    longest_px: Line
+    perpendicular_px: Line
+    outline_px: tuple[Point, ...]
+
+
+@dataclass(frozen=True)
+class Scale:
+    """Where a photo's millimetres came from. A photo has one for each strip."""
+
+    source: Literal["strip", "coded-tag", "plain-tag", "given"]
+    strip: int | None
+    mirrored: bool
+    px_per_mm: float
+    curve: Curve
+    arm_mm: float | None  # the circumference that was unwrapped
+    paper_px: tuple[Point, ...]
+    arm_edges_px: tuple[Line, ...]
+    projection: tuple[float, ...]  # the 3×4 camera matrix by rows, so that a redrawn outline can be measured
+    curvature_per_mm: float
+
+
+@dataclass(frozen=True)
+class PhotoRead:
+    file: str
+    size_px: tuple[int, int]
+    scales: tuple[Scale, ...]
+
+
+@dataclass(frozen=True)
+class ModelUsed:
+    name: str
+    file: str
+    sha256: str
+    runtime: str
+    limits: str
+
+
+@dataclass(frozen=True)
+class Reading:
+    photos: tuple[PhotoRead, ...]
+    model: ModelUsed
+    method: Literal["network", "pen"]
+    panel: str | None
+    rule: str
+    wheals: tuple[Wheal, ...]
+    sites: tuple[Site, ...]
+    controls: Controls | None
+    warnings: tuple[Notice, ...]
+
+    def to_json(self) -> dict[str, Any]:
+        return {"schema": SCHEMA, "file": self.photos[0].file, **asdict(self)}
