@@ -53,9 +53,6 @@ def _render_chunk(seed: int, indices: range, size_px: int, px_per_mm: float) -> 
 def simulated_crops(simulation: Simulation, network: Architecture, cache: Path) -> CropSet:
     """Render the crops into the file `cache` on every core, unless it is there already."""
     if not cache.exists():
-        Materials.load(
-            simulation.skin, simulation.spectra, held_out=True
-        )  # a bad path fails here, and clearly
         size, partial = network.crop_px, cache.with_suffix(".partial")
         shape = (simulation.count, size, size, 3 + len(LABELS))
         chunks = [

@@ -9,7 +9,9 @@ from train.wheal.networks import Model
 
 
 def save_weights(model: Model, path: Path) -> None:
-    np.savez_compressed(path, *model.get_weights())
+    partial = path.with_stem("partial")
+    np.savez_compressed(partial, *model.get_weights())
+    partial.replace(path)
 
 
 def load_weights(model: Model, path: Path) -> None:

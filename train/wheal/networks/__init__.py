@@ -21,6 +21,8 @@ class Architecture:
     crop_px: int = 160
     tile_px: int = 384
     learning_rate: float = 3e-3
+    threshold: float = 0.5
+    confidence: float = 0.8
     pretrain: Callable[[Model], None] | None = None
 
     def build(self, height_px: int, width_px: int, batch: int | None = None) -> Model:
