@@ -1,7 +1,12 @@
-"""Finding the two edges of the arm that a tag or strip lies on."""
+"""Finding the two edges of the arm that a tag or strip lies on.
+
+Rays go out from the paper. An edge is a long straight line at which most rays meet the same abrupt, lasting
+change of colour. No colour is assumed for the skin or for what lies behind it.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import combinations
 
 import cv2
 import numpy as np
@@ -12,41 +17,37 @@ from edge.imaging.paper import Strip
 from edge.imaging.photo import Photo
 from edge.imaging.sighting import Sighting
 
-_RAYS = 180
 _STEP_MM = 0.5
-_REACH_MM = 130.0
+_RADII_MM = np.arange(0, 130, _STEP_MM, dtype=np.float32)
 _WEIGHTS = np.array([1.0, 2.5, 2.0], np.float32)  # shade changes lightness a great deal, and colour little
 _LEAST_STEP = 0.28
 _ON_LINE_MM = 1.3
 _MOST_TAPER = np.radians(24)
 _HALF_WIDTHS_MM = (12.0, 70.0)
+_BROADEST_ARM_MM = 130.0
 
 
-def find_arm_edges(photo: Photo, sighting: Sighting, others: Sequence[Sighting] = ()) -> list[Array]:
-    """Up to two edges, each as the two ends of a line in the photo.
+def _directions(count: int) -> Array:
+    angles = np.arange(count, dtype=np.float32) * 2 * np.pi / count
+    return np.column_stack([np.cos(angles), np.sin(angles)])
 
-    Rays go out from the paper. The edges are the straight lines through the places where most rays first
-    meet a sharp, lasting change of colour.
-    """
-    centre_px = sighting.roughly_px(sighting.squares_mm.mean(axis=(0, 1)))
-    points_mm, rays, weights, reaches_mm = _steps(photo, sighting, others, centre_px)
-    lines = _lines(points_mm, rays, weights, reaches_mm)
-    if isinstance(sighting.paper, Strip):
-        axis = sighting.roughly_px(sighting.squares_mm.mean(axis=(0, 1)) + np.array([10, 0])) - centre_px
-        lines = [
-            line
-            for line in lines
-            if abs(line.normal @ axis) < np.sin(0.7 * _MOST_TAPER) * np.linalg.norm(axis)
-        ]
-    pairs = [
-        [one, other]
-        for index, one in enumerate(lines)
-        for other in lines[:index]
-        if one.normal @ other.normal < -np.cos(_MOST_TAPER)
-        and _HALF_WIDTHS_MM[0] < (one.distance_mm + other.distance_mm) / 2 < _HALF_WIDTHS_MM[1]
-    ]
-    chosen = max(pairs, key=lambda pair: pair[0].support + pair[1].support, default=lines[:1])
-    return [centre_px + line.ends_mm * sighting.px_per_mm for line in chosen]
+
+_RAYS, _NORMALS = _directions(180), _directions(240)
+
+
+@dataclass(frozen=True)
+class Silhouette:
+    edges_px: list[Array]  # up to two, each as the ends of a line
+    too_broad: bool  # across a strip, unbroken skin runs on further than on any forearm
+
+
+@dataclass(frozen=True)
+class _Fan:
+    """Arrays of (rays, samples along each)."""
+
+    change: Array  # of colour, from just before each sample to just after it
+    stepped: Array
+    reaches_mm: Array  # how far each ray stays in the photo
 
 
 @dataclass(frozen=True)
@@ -57,83 +58,100 @@ class _Line:
     support: float
 
 
-def _directions(count: int) -> Array:
-    angles = np.arange(count) * 2 * np.pi / count
-    return np.column_stack([np.cos(angles), np.sin(angles)])
+def find_silhouette(photo: Photo, sighting: Sighting, others: Sequence[Sighting] = ()) -> Silhouette:
+    centre_mm = sighting.squares_mm.mean(axis=(0, 1))
+    centre_px = sighting.roughly_px(centre_mm)
+    fan = _fan(photo, sighting, others, centre_px)
+    lines, too_broad = _lines(fan), False
+    if isinstance(sighting.paper, Strip):
+        along = sighting.roughly_px(centre_mm + np.array([10, 0])) - centre_px
+        across = along[::-1] * [1, -1] / np.linalg.norm(along)
+        lines = [line for line in lines if abs(line.normal @ across) > np.cos(0.7 * _MOST_TAPER)]
+        clear_mm = np.where(fan.stepped.any(axis=1), fan.stepped.argmax(axis=1) * _STEP_MM, fan.reaches_mm)
+        sides = (_RAYS @ across, -_RAYS @ across)
+        too_broad = sum(np.percentile((clear_mm * side)[side > 0.8], 70) for side in sides) > _BROADEST_ARM_MM
+    pairs = [
+        pair
+        for pair in combinations(lines, 2)
+        if pair[0].normal @ pair[1].normal < -np.cos(_MOST_TAPER)
+        and _HALF_WIDTHS_MM[0] < (pair[0].distance_mm + pair[1].distance_mm) / 2 < _HALF_WIDTHS_MM[1]
+    ]
+    chosen = max(pairs, key=lambda pair: pair[0].support + pair[1].support) if pairs else lines[:1]
+    return Silhouette([centre_px + line.ends_mm * sighting.px_per_mm for line in chosen], bool(too_broad))
 
 
-def _steps(
-    photo: Photo, sighting: Sighting, others: Sequence[Sighting], centre_px: Array
-) -> tuple[Array, Array, Array, Array]:
-    """Where the colour steps, on which ray, with what weight, and how far each ray stays in the photo."""
-    radii_mm = np.arange(0, _REACH_MM, _STEP_MM)
-    offsets_mm = (_directions(_RAYS)[:, None] * radii_mm[:, None]).astype(np.float32)
-    points_px = offsets_mm * sighting.px_per_mm + centre_px.astype(np.float32)
-    colours = to_opponents(photo.reduced(sighting.px_per_mm * _STEP_MM).sample(points_px)) * _WEIGHTS
+def _size(changes: Array) -> Array:
+    return np.sqrt(cv2.transform(changes * changes, np.ones((1, 3))))
+
+
+def _is_edge(change: Array) -> Array:
+    """A shadow's edge changes lightness alone, and not by much."""
+    coloured = cv2.magnitude(change[..., 1], change[..., 2]) > 0.16
+    found: Array = (_size(change) > _LEAST_STEP) & (coloured | (np.abs(change[..., 0]) > 1.0))
+    return found
+
+
+def _fan(photo: Photo, sighting: Sighting, others: Sequence[Sighting], centre_px: Array) -> _Fan:
+    points_px = _RAYS[:, None] * (_RADII_MM[:, None] * sighting.px_per_mm) + centre_px.astype(np.float32)
+    # The median removes hairs and pen lines, and keeps steps.
+    rgb = cv2.medianBlur(photo.reduced(sighting.px_per_mm * _STEP_MM).sample(points_px), 5)
+    colours = cv2.transform(to_opponents(rgb), np.diag(_WEIGHTS))
     in_frame = photo.contains(points_px)
     usable = in_frame.copy()
-    for paper in (sighting, *others):
-        beyond_mm = np.abs(paper.roughly_mm(points_px)) - np.abs(paper.place(paper.paper.outline_mm)).max(
-            axis=0
-        )
-        usable &= (beyond_mm[..., 0] > 0.5) | (beyond_mm[..., 1] > 0.5)
+    for seen in (sighting, *others):
+        half_mm = seen.place(seen.paper.outline_mm).max(axis=0) + 0.5
+        usable &= cv2.inRange(seen.roughly_mm(points_px), -half_mm, half_mm) == 0
 
     def change(samples: int) -> Array:
         kernel = np.array([[-1.0] * samples + [0.0] + [1.0] * samples], np.float32) / samples
         return cv2.filter2D(colours, -1, kernel, borderType=cv2.BORDER_REPLICATE)
 
-    def size(vectors: Array) -> Array:
-        return np.sqrt(cv2.transform(vectors * vectors, np.ones((1, 3))))
-
-    sharp, lasting = size(change(2)), change(8)
-    # A shadow's edge changes lightness alone, and not by much.
-    not_shadow = (size(lasting * np.array([0, 1, 1], np.float32)) > 0.16) | (np.abs(lasting[..., 0]) > 1.0)
-    stepped = (
-        (sharp >= cv2.dilate(sharp, np.ones((1, 9))))
-        & (sharp > 0.6 * _LEAST_STEP)
-        & (size(lasting) > _LEAST_STEP)
-    )
-    stepped &= not_shadow & (cv2.erode(usable.view(np.uint8), np.ones((1, 9))) > 0)
-    order = np.cumsum(stepped, axis=1)
-    rays, samples = np.nonzero(stepped & (order <= 4))
-    return offsets_mm[rays, samples], rays, 0.7 ** (order[rays, samples] - 1), in_frame.sum(axis=1) * _STEP_MM
+    sharp, lasting, nearby = _size(change(2)), change(8), np.ones((1, 9))
+    # Shade deepens gradually, and an edge is abrupt.
+    abrupt = (sharp >= cv2.dilate(sharp, nearby)) & (sharp > 0.55 * _size(lasting))
+    stepped = abrupt & _is_edge(lasting) & (cv2.erode(usable.view(np.uint8), nearby) > 0)
+    return _Fan(lasting, stepped, in_frame.sum(axis=1) * _STEP_MM)
 
 
-def _lines(points_mm: Array, rays: Array, weights: Array, reaches_mm: Array) -> list[_Line]:
-    """The long straight lines among the steps, best first."""
-    normals, bins = _directions(240), int(_REACH_MM)
-    lines = []
-    for _ in range(5):
-        if len(points_mm) < 12:
-            break
-        distances = normals @ points_mm.T
-        cells = np.arange(len(normals))[:, None] * bins + distances.clip(0, bins - 1).astype(int)
-        votes = np.bincount(cells.ravel(), (weights * (distances > 4)).ravel(), len(normals) * bins).reshape(
-            -1, bins
-        )
-        direction, cell = np.unravel_index((votes[:, 1:] + votes[:, :-1]).argmax(), (len(normals), bins - 1))
-        normal, distance_mm = normals[direction], cell + 1.0
-        near = np.abs(points_mm @ normal - distance_mm) < _ON_LINE_MM
+def _lines(fan: _Fan) -> list[_Line]:
+    """Best first. A ray's earlier steps count for more, since what lies beyond the arm has edges too."""
+    order = np.cumsum(fan.stepped, axis=1)
+    rays, samples = np.nonzero(fan.stepped & (order <= 6))
+    points_mm = _RAYS[rays] * _RADII_MM[samples, None]
+    weights = 0.8 ** (order[rays, samples] - 1) * np.linalg.norm(fan.change[rays, samples], axis=1).clip(0, 1)
+    bins = int(_RADII_MM[-1]) + 1
+    cells = (_NORMALS @ points_mm.T).clip(0).astype(int) + np.arange(len(_NORMALS))[:, None] * bins
+
+    def votes_of(which: Array) -> Array:
+        cast = np.tile(weights[which], len(_NORMALS))
+        return np.bincount(cells[:, which].ravel(), cast, len(_NORMALS) * bins).reshape(-1, bins)[:, 4:]
+
+    left = np.ones(len(rays), bool)
+    votes, lines = votes_of(left), []
+    for _ in range(8):
+        direction, cell = divmod(int((votes[:, 1:] + votes[:, :-1]).argmax()), votes.shape[1] - 1)
+        near = left & (np.abs(points_mm @ _NORMALS[direction] - (cell + 5)) < _ON_LINE_MM)
         if near.sum() < 12:
             break
-        along_x, along_y, *through = cv2.fitLine(points_mm[near], cv2.DIST_HUBER, 0.4, 0.01, 0.01).ravel()
-        along = np.array([along_x, along_y])
-        normal = along[::-1] * [1, -1] * np.sign((along[::-1] * [1, -1]) @ normal)
+        fitted = cv2.fitLine(points_mm[near], cv2.DIST_HUBER, 0.4, 0.01, 0.01).ravel()
+        along, through = fitted[:2], fitted[2:]
+        normal = along[::-1] * [1, -1] * np.sign((along[::-1] * [1, -1]) @ through)
         distance_mm = float(normal @ through)
-        near |= np.abs(points_mm @ normal - distance_mm) < _ON_LINE_MM
-
-        squareness = _directions(_RAYS) @ normal
-        should_hit = (squareness > 0.55) & (reaches_mm * squareness > distance_mm + 3)
-        hit = np.isin(np.arange(_RAYS), rays[near])
+        near |= left & (np.abs(points_mm @ normal - distance_mm) < _ON_LINE_MM)
         spread_mm = np.percentile(points_mm[near] @ along, [3, 97])
-        if should_hit.sum() > 10 and hit[should_hit].mean() > 0.45 and np.ptp(spread_mm) > 40:
-            lines.append(
-                _Line(
-                    normal,
-                    distance_mm,
-                    normal * distance_mm + np.outer(spread_mm, along),
-                    weights[near].sum(),
-                )
-            )
-        points_mm, rays, weights = points_mm[~near], rays[~near], weights[~near]
+        if np.ptp(spread_mm) > 40 and _holds_all_along(fan, normal, distance_mm, rays[near]):
+            ends_mm = normal * distance_mm + np.outer(spread_mm, along)
+            lines.append(_Line(normal, distance_mm, ends_mm, weights[near].sum()))
+        votes = votes - votes_of(near)
+        left &= ~near
     return lines
+
+
+def _holds_all_along(fan: _Fan, normal: Array, distance_mm: float, hit: Array) -> bool:
+    """Marks that merely line up have the same skin on both sides of them."""
+    squareness = _RAYS @ normal
+    crossing = np.flatnonzero((squareness > 0.55) & (fan.reaches_mm * squareness > distance_mm + 3))
+    if len(crossing) <= 10 or np.isin(crossing, hit).mean() < 0.45:
+        return False
+    changes = fan.change[crossing, np.rint(distance_mm / squareness[crossing] / _STEP_MM).astype(int)]
+    return bool(_is_edge(np.median(changes, axis=0)[None, None]).all())

@@ -10,7 +10,7 @@ import numpy as np
 
 from edge.arrays import Array
 from edge.errors import Notice, SkinreadError
-from edge.imaging.arm import find_arm_edges
+from edge.imaging.arm import find_silhouette
 from edge.imaging.markers import find_markers
 from edge.imaging.paper import TAG_MM, Strip, Tag
 from edge.imaging.photo import Photo, load_photo
@@ -27,6 +27,7 @@ Curve = Literal["flat", "given", "edges", "assumed", "unknown"]
 MM_PER_PX_LIMITS = (0.005, 1.0)
 _SEARCH_PX = 900
 _MOST_MISFIT_MM = 0.45
+_MOST_ROLL = np.radians(7)
 _MOST_TILT = np.radians(62)
 # Rough radii of the middle of the forearm, by age in months. They are estimates, not reference data.
 _FOREARM_AGES, _FOREARM_RADII_MM = (0, 12, 60, 120, 216), (15.0, 21.0, 24.0, 28.0, 36.0)
@@ -185,7 +186,8 @@ def _fit(
     if setup.body_site == "back":
         return flat("flat")
     strip = sighting.paper if isinstance(sighting.paper, Strip) else None
-    edges_px = find_arm_edges(photo, sighting, [other for other in everything if other is not sighting])
+    silhouette = find_silhouette(photo, sighting, [other for other in everything if other is not sighting])
+    edges_px = silhouette.edges_px
     age_months = (
         setup.age_months
         if setup.age_months is not None
@@ -201,15 +203,29 @@ def _fit(
 
     if len(edges_px) == 2:
         pose = fit_pose(photo, sighting, Arm(radius_mm, setup.arm_mm is not None, edges_px))
-        if 11 < pose.silhouette_radius_mm < 75 and pose.misfit_mm < _MOST_MISFIT_MM:
+        agrees = (
+            abs(pose.paper_roll) < _MOST_ROLL and pose.surprise < 3.5 and pose.misfit_mm < _MOST_MISFIT_MM
+        )
+        if agrees and 11 < pose.silhouette_radius_mm < 75:
             skin = Skin(pose.surface, "given" if setup.arm_mm else "edges", sighting, pose, edges_px)
             if setup.arm_mm and abs(np.log(pose.silhouette_radius_mm / radius_mm)) > 0.3:
                 message = f"The arm looks about {2 * np.pi * pose.silhouette_radius_mm:.0f} mm round, but was measured as the given {setup.arm_mm:g} mm. Check that size."
                 return replace(skin, notices=(Notice("arm-size-differs", message),))
             return skin
-        edges_px = []
+        # One of them is no edge. What is mistaken for one, such as a shadow, lies inside the arm.
+        edges_px = [
+            max(
+                edges_px,
+                key=lambda edge: fit_pose(photo, sighting, Arm(radius_mm, True, [edge])).silhouette_radius_mm,
+            )
+        ]
 
-    if not (strip or setup.arm_mm or setup.body_site == "forearm"):
+    on_forearm = (
+        (strip and not (silhouette.too_broad and not silhouette.edges_px))
+        or setup.arm_mm
+        or setup.body_site == "forearm"
+    )
+    if not on_forearm:
         return flat(
             "unknown",
             Notice(
@@ -225,10 +241,10 @@ def _fit(
                 "Nothing shows which way the arm runs, so the skin was measured as flat, which makes wheals read small. Retake with the arm's edges against a plain background, or give --corners.",
             ),
         )
-    pose = fit_pose(photo, sighting, Arm(radius_mm, True, edges_px, columns_px))
+    pose = fit_pose(photo, sighting, Arm(radius_mm, setup.arm_mm is not None, edges_px, columns_px))
     if setup.arm_mm:
         return Skin(pose.surface, "given", sighting, pose, edges_px)
-    message = f"The arm's edges weren't both found, so a forearm {2 * np.pi * radius_mm:.0f} mm round was assumed, and the size intervals are wider. Give --arm-mm, or --body-site back for a back."
+    message = f"The arm's edges weren't both found, so a forearm {2 * np.pi / pose.surface.curvature_per_mm:.0f} mm round was assumed, and the size intervals are wider. Give --arm-mm, or --body-site back for a back."
     return Skin(pose.surface, "assumed", sighting, pose, edges_px, (Notice("arm-assumed", message),))
 
 

@@ -11,32 +11,33 @@ from edge.imaging.photo import Photo
 from edge.imaging.sighting import Sighting
 
 _SEARCH_PX = 500
-_HUES = ((33, 92), (85, 135))  # green and blue, in OpenCV's half degrees
-_SATURATIONS = (
-    60,
-    130,
-)  # the second parts a tag from skin in blue light, or from a pale gown that it touches
 _SMALLEST_PX = 10
+# Hues from and to, in OpenCV's half degrees, and the least saturation.
+_GREEN_AND_BLUE = ((33, 92, 60), (85, 135, 60))
+# These part a tag from skin in blue light, or from a gown of another blue that it touches.
+_NARROWER = ((33, 92, 130), (85, 135, 130), *((hue, hue + 12, 60) for hue in range(33, 125, 6)))
 
 
 def find_plain_tags(photo: Photo, print_scale: float) -> list[Sighting]:
     search = photo.reduced(max(photo.size_px) / _SEARCH_PX)
     hsv = cv2.cvtColor(search.rgb, cv2.COLOR_RGB2HSV)
     found: list[Sighting] = []
-    for low, high in _HUES:
-        for saturation in _SATURATIONS:
-            mask = cv2.inRange(hsv, (low, saturation, 25), (high, 255, 255))
-            mask = cv2.morphologyEx(mask, cv2.MORPH_OPEN, np.ones((3, 3), np.uint8))
-            for contour in cv2.findContours(mask, cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)[0]:
-                quad = _rough_square(contour)
-                if quad is None:
-                    continue
-                quad = search.from_working(quad)
-                if any(np.abs(other.roughly_mm(quad.mean(axis=0))).max() < TAG_MM / 2 for other in found):
-                    continue
-                if sighting := _traced(photo, quad, print_scale):
-                    found.append(sighting)
+    for colours in (_GREEN_AND_BLUE, _NARROWER):
+        for quad in (quad for colour in colours for quad in _rough_squares(hsv, *colour)):
+            quad_px = search.from_working(quad)
+            known = any(np.abs(other.roughly_mm(quad_px.mean(axis=0))).max() < TAG_MM / 2 for other in found)
+            if not known and (sighting := _traced(photo, quad_px, print_scale)):
+                found.append(sighting)
+        if found:
+            break
     return found
+
+
+def _rough_squares(hsv: Array, low_hue: int, high_hue: int, saturation: int) -> list[Array]:
+    mask = cv2.inRange(hsv, (low_hue, saturation, 25), (high_hue, 255, 255))
+    mask = cv2.morphologyEx(mask, cv2.MORPH_OPEN, np.ones((3, 3), np.uint8))
+    contours, _ = cv2.findContours(mask, cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)
+    return [quad for contour in contours if (quad := _rough_square(contour)) is not None]
 
 
 def _rough_square(contour: Array) -> Array | None:

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from edge.arrays import Array
+from edge.arrays import Array, rotated
 from edge.imaging.paper import Strip
 from edge.imaging.photo import Photo
 from edge.imaging.sighting import Sighting
@@ -25,7 +25,7 @@ _FIXED, _FREE = 1e-5, 1e4
 
 @dataclass(frozen=True)
 class Arm:
-    """What is known of the cylinder. With two edges, `radius_mm` is only a first guess unless it is `given`."""
+    """What is known of the cylinder. With edges, `radius_mm` is only a first guess unless it is `given`."""
 
     radius_mm: float
     given: bool = False
@@ -40,11 +40,10 @@ class Pose:
     misfit_mm: float  # how far the paper's edges are from where the fit puts them
     surprise: float  # how far the lens is from its prior, in standard deviations
     silhouette_radius_mm: float
+    paper_roll: float  # how far the edges put the crest from where the paper does, in radians
 
     def on_skin(self, placed_mm: Array) -> Array:
-        cos, sin = np.cos(self.paper_angle), np.sin(self.paper_angle)
-        turned: Array = placed_mm @ np.array([[cos, sin], [-sin, cos]])
-        return turned
+        return rotated(placed_mm, self.paper_angle)
 
 
 def fit_pose(photo: Photo, sighting: Sighting, arm: Arm | None = None) -> Pose:
@@ -88,7 +87,7 @@ class _Problem:
             ]
             angle = -float(np.angle(sum(complex(*d) ** 2 for d in directions)) / 2)
         two_edges = arm is not None and len(arm.edges_px) == 2
-        solve_radius = two_edges and arm is not None and not arm.given
+        solve_radius = arm is not None and bool(arm.edges_px) and not arm.given
         # On a plane, a free centre and focal length make this any homography, which suits a cropped photo.
         lens_sigma = (0.03 if photo.focal_px else 0.3, 0.012 if arm else 0.08)
         priors = {
@@ -102,12 +101,12 @@ class _Problem:
             "centre_x": (0, lens_sigma[1]),
             "centre_y": (0, lens_sigma[1]),
             "ink_spread_mm": (0, 0.06 if len(corners) > 1 else _FIXED),
-            "log_radius": (0, 0.6 if solve_radius else _FIXED),
+            "log_radius": (0, (0.6 if two_edges else 0.2) if solve_radius else _FIXED),
             "paper_angle": (angle, (np.radians(1.5) if is_strip else 0.5) if arm else _FIXED),
             "paper_bend": (0.8, 0.6 if arm else _FIXED),  # 0 is stiff card, and 1 hugs the arm
             "paper_roll": (0, np.radians(2) if two_edges else _FIXED),
             "taper": (0, 0.04 if two_edges else 0.02),
-            "silhouette_extra_mm": (0, _FIXED if solve_radius else 15.0),
+            "silhouette_extra_mm": (0, (_FIXED if two_edges else 2.0) if solve_radius else 15.0),
         }
         self.names = [name for name, (_, sigma) in priors.items() if sigma != _FIXED]
         self.fixed = {
@@ -118,7 +117,7 @@ class _Problem:
 
     def _starts(self, sighting: Sighting, angle: float) -> list[tuple[Array, Array]]:
         """A flat piece of paper fits two poses nearly as well, tilted either way."""
-        turned = Pose(Surface.square_on(1), angle, 0, 0, 0).on_skin(sighting.squares_mm.reshape(-1, 2))
+        turned = rotated(sighting.squares_mm.reshape(-1, 2), angle)
         camera = np.array(
             [[self.focal_px, 0, self.centre_px[0]], [0, self.focal_px, self.centre_px[1]], [0, 0, 1]]
         )
@@ -217,6 +216,7 @@ class _Problem:
         curvature = self._curvature(p).item()
         return Pose(
             surface=Surface(lens @ np.hstack([rotation[0], shift[0]]), curvature),
+            paper_roll=p["paper_roll"].item(),
             paper_angle=p["paper_angle"].item(),
             misfit_mm=float(np.sqrt(np.mean(self._paper_misses_px(*camera) ** 2))) / self.px_per_mm,
             surprise=float(np.linalg.norm(((x - self.mean) / self.sigma)[6:9])),

@@ -34,6 +34,7 @@ _NEARBY_MM = 7.5
 # What an outline's uncertainty adds to a diameter: a floor, and a part that grows as the edge softens.
 _EDGE_DOUBT_MM, _EDGE_DOUBT_LOGITS = 0.25, 1.8
 _PEN_DOUBT_MM = 0.3
+_UNEVEN_RING_MM = 0.35
 _OPEN_RING_MM = 2.2
 # Below this ITA, skin is brown or dark. Without white paper to go by, exposure makes skin look lighter.
 _DARK_ITA, _DARK_ITA_UNCORRECTED = 10.0, 20.0
@@ -161,29 +162,23 @@ class _Window:
         values: Array = image[y.clip(0, image.shape[0] - 1), x.clip(0, image.shape[1] - 1)]
         return values
 
-    def _found(self, outline_mm: Array, edge_doubt_mm: float, reasons: dict[str, bool]) -> Iterator[Found]:
-        """The wheal, unless the outline lies on something other than skin."""
-        if self._values(self._hidden, outline_mm).mean() > 0.7:
-            return
-        if (
-            not self.method.pen
-            and not (
-                could_be_skin(self._values(self.view.rgb, outline_mm))
-                | self._values(self.view.bare, outline_mm)
-            ).mean()
-            > 0.3
-        ):
-            return
+    def _found(self, outline_mm: Array, edge_doubt_mm: float, reasons: dict[str, bool]) -> Found:
         measures = measure(outline_mm)
         reasons["partly-hidden"] = self._values(self._beside_hidden, outline_mm).mean() > 0.08
         size = size_of(outline_mm, measures, edge_doubt_mm, self.skin)
-        yield Found(
+        return Found(
             outline_mm,
             measures,
             size,
             tuple(code for code, holds in reasons.items() if holds),
             has_pseudopods(outline_mm),
         )
+
+    def _on_skin(self, outline_mm: Array) -> bool:
+        skin = could_be_skin(self._values(self.view.rgb, outline_mm)) | self._values(
+            self.view.bare, outline_mm
+        )
+        return bool(skin.mean() > 0.3 and self._values(self._hidden, outline_mm).mean() < 0.7)
 
     def _regions(self) -> Iterator[Found]:
         spec, level = self.method.spec, logit(self.method.spec.threshold)
@@ -193,22 +188,24 @@ class _Window:
                 "merged": region.touching,
                 "low-confidence": region.peak + level < _SURE or doubt_mm > 1.6,
             }
-            yield from self._found(region.outline_mm, doubt_mm, reasons)
+            if self._on_skin(region.outline_mm):
+                yield self._found(region.outline_mm, doubt_mm, reasons)
 
     def _rings(self, photo: Photo, extent_mm: Array) -> Iterator[Found]:
         fine = unwrap(photo, self.skin.surface, extent_mm, pen.PX_PER_MM)
         paper = cv2.dilate(fine.grid.fill(fine.seen.shape, self.skin.paper_outlines_mm), np.ones((5, 5)))
         for ring in pen.find_rings(fine, paper):
             centre_mm = ring.outline_mm.mean(axis=0)
-            if ring.like_a_digit and self._strongest(centre_mm, 1.0) < _SURE:
+            tiny = np.ptp(ring.outline_mm, axis=0).max() < 2.5
+            if ring.like_a_digit and (tiny or self._strongest(centre_mm, 0.5) < _SURE):
                 self.digits_mm.append(centre_mm)
                 continue
             reasons = {
                 "merged": ring.shares_ink,
                 "open-ring": ring.gap_mm > _OPEN_RING_MM,
-                "low-confidence": ring.like_a_digit,
+                "low-confidence": ring.like_a_digit or ring.uneven_mm > _UNEVEN_RING_MM,
             }
-            yield from self._found(ring.outline_mm, _PEN_DOUBT_MM, reasons)
+            yield self._found(ring.outline_mm, max(_PEN_DOUBT_MM, 2 * ring.uneven_mm), reasons)
 
     def _strongest(self, centre_mm: Array, radius_mm: float) -> float:
         return float(self.evidence.grid.disc(self.evidence.wheal, centre_mm, radius_mm).max(initial=-np.inf))

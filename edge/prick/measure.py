@@ -71,3 +71,14 @@ def has_pseudopods(outline_mm: Array) -> bool:
     radius = 0.6 * float(depth.max())
     beyond = cv2.distanceTransform((depth < radius).view(np.uint8), cv2.DIST_L2, 5)[inside > 0].max() - radius
     return bool(beyond > max(1.0 * grid.px_per_mm, 0.75 * radius))
+
+
+def smooth_outline(outline: Array, sigma: float, points: int = 96) -> Array:
+    """Evenly spaced, and without wiggles shorter than a few `sigma`. Unlike a blur, this doesn't shrink it."""
+    closed = np.vstack([outline, outline[:1]]) @ [1, 1j]
+    along = np.append(0, np.cumsum(np.abs(np.diff(closed))))
+    even = np.interp(np.linspace(0, along[-1], points, endpoint=False), along, closed)
+    sigma = min(sigma, along[-1] / 25)
+    lost = 1 - np.exp(-2 * (np.pi * sigma * np.fft.fftfreq(points, along[-1] / points)) ** 2)
+    smooth = np.fft.ifft(np.fft.fft(even) * (1 - lost**2))
+    return np.column_stack([smooth.real, smooth.imag])

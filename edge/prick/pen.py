@@ -6,17 +6,20 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from edge.arrays import Array
+from edge.arrays import Array, rotated
 from edge.imaging.colour import to_linear, to_log
 from edge.imaging.photo import sample
 from edge.imaging.unwrap import Unwrapped
+from edge.prick.measure import smooth_outline
 
 PX_PER_MM = 8.0
 _WIDEST_LINE_MM = 2.2
-_FAINTEST = 0.3  # absorbance
+_FAINTEST = (0.13, 0.3)  # absorbance
+_SKIN_STEPS = 8
+_SMOOTHING_MM = 0.55
 _BRIDGES_MM = (0.0, 0.35, 0.7, 1.1, 1.6)  # half the width of the gaps closed, narrowest first
 _SIZES_MM = (1.0, 45.0)
-_TALLEST_DIGIT_MM = 10.0
+_TALLEST_DIGIT_MM, _WIDEST_DIGIT_MM = 10.0, 4.5
 _POINTS = 96
 
 
@@ -24,44 +27,64 @@ _POINTS = 96
 class Ring:
     outline_mm: Array
     gap_mm: float  # the longest stretch without ink
+    uneven_mm: float  # how much wider the line is in places than is usual for it
     like_a_digit: bool
     shares_ink: bool  # its line also bounds another ring
 
 
+@dataclass(frozen=True)
+class _Edge:
+    points: Array
+    gap_mm: float
+    uneven_mm: float
+
+
 def find_rings(skin: Unwrapped, ignore: Array) -> list[Ring]:
     """`ignore` is a mask, the size of the skin, of places that hold no pen marks."""
-    log = cv2.GaussianBlur(to_log(skin.rgb), (0, 0), 0.7)
-    reach = round(_WIDEST_LINE_MM * PX_PER_MM) | 1
-    smooth = cv2.blur(skin.rgb, (5, 5))
-    background = cv2.morphologyEx(smooth, cv2.MORPH_CLOSE, np.ones((reach, reach), np.uint8))
-    red, green, blue = cv2.split(to_log(background) - log)
-    # Blue ink takes red, red ink takes green, and black takes both. Blue light is too noisy to help.
-    density = np.maximum(red, 0.75 * green + 0.25 * blue)
+    density = _density(skin.rgb)
     density[(ignore > 0) | (skin.seen == 0)] = 0
+    # Ink is faint on dark skin, so the darkest lines in the photo set the standard.
+    sampled = density[::2, ::2].ravel()
+    darkest = np.partition(sampled, -min(200, len(sampled)))[-min(200, len(sampled))]
+    faintest = float(np.clip(0.33 * darkest, *_FAINTEST))
     # A line is what stands out from the strongest ink nearby, which a hair or a shadow does not.
-    ink = ((density > _FAINTEST) & (density > 0.42 * cv2.dilate(density, np.ones((17, 17))))).view(np.uint8)
+    ink = ((density > faintest) & (density > 0.4 * cv2.dilate(density, np.ones((33, 33))))).view(np.uint8)
     count, labels, stats, _ = cv2.connectedComponentsWithStats(ink)
-    strong = (
-        np.bincount(labels[density > 1.5 * _FAINTEST], minlength=count) > 0.25 * stats[:, cv2.CC_STAT_AREA]
+    areas = stats[:, cv2.CC_STAT_AREA]
+    strong = (np.bincount(labels[density > 1.4 * faintest], minlength=count) > 0.25 * areas) & (
+        areas > 0.3 * PX_PER_MM**2
     )
-    strong &= stats[:, cv2.CC_STAT_AREA] > 0.3 * PX_PER_MM**2
     strong[0] = False
     ink = strong[labels].view(np.uint8)
+    labels *= ink
 
-    linear = to_linear(skin.rgb)
-    traced = [
-        (hole, edge) for hole in _holes(ink) if (edge := _inner_edge(hole, linear, density)) is not None
-    ]
-    strokes = [_strokes_round(edge[0], labels * ink) for _, edge in traced]
+    traced = [edge for hole in _holes(ink) if (edge := _inner_edge(hole, skin.rgb, density, faintest))]
+    strokes = [_strokes_round(edge.points, labels) for edge in traced]
     return [
         Ring(
-            outline_mm=skin.grid.to_mm(points),
-            gap_mm=gap_mm,
-            like_a_digit=_like_a_digit(points, own, labels, strong),
+            outline_mm=skin.grid.to_mm(edge.points),
+            gap_mm=edge.gap_mm,
+            uneven_mm=edge.uneven_mm,
+            like_a_digit=_like_a_digit(edge.points, own, labels),
             shares_ink=sum(bool(own & other) for other in strokes) > 1,
         )
-        for (_, (points, gap_mm)), own in zip(traced, strokes, strict=True)
+        for edge, own in zip(traced, strokes, strict=True)
     ]
+
+
+def _density(rgb: Array) -> Array:
+    """How much light each pixel lacks beside the skin round it, for lines no wider than a pen's."""
+    step = 2
+    small = cv2.resize(rgb, None, fx=1 / step, fy=1 / step, interpolation=cv2.INTER_AREA)
+    reach = round(_WIDEST_LINE_MM * PX_PER_MM / step) | 1
+    closed = cv2.morphologyEx(cv2.blur(small, (3, 3)), cv2.MORPH_CLOSE, np.ones((reach, reach), np.uint8))
+    # Skin between two glints would otherwise look like a line.
+    usual = cv2.resize(cv2.medianBlur(np.ascontiguousarray(closed[::8, ::8]), 5), closed.shape[1::-1])
+    background = cv2.resize(cv2.min(closed, cv2.convertScaleAbs(usual, alpha=1.1)), rgb.shape[1::-1])
+    red, green, blue = cv2.split(to_log(background) - to_log(cv2.GaussianBlur(rgb, (3, 3), 0.6)))
+    # Blue ink takes red, red ink takes green, and black takes both. Blue light is too noisy to help much.
+    density: Array = np.maximum(red, 0.75 * green + 0.25 * blue)
+    return density
 
 
 def _holes(ink: Array) -> Iterator[Array]:
@@ -105,8 +128,8 @@ def _into_corners(hole: Array, ink: Array, away_px: Array, bridge_px: float) -> 
     return hole | (~np.isin(beyond, leaks) & (beyond > 0)).view(np.uint8)
 
 
-def _inner_edge(rough: Array, linear: Array, density: Array) -> tuple[Array, float] | None:
-    """Where the ink reaches half its contrast, going outwards, and the longest stretch that has none."""
+def _inner_edge(rough: Array, rgb: Array, density: Array, faintest: float) -> _Edge | None:
+    """Where the ink reaches half its contrast, going outwards."""
     if len(rough) < 12:
         return None
     wrapped = np.tile(rough.astype(np.float32), (3, 1))
@@ -117,28 +140,44 @@ def _inner_edge(rough: Array, linear: Array, density: Array) -> tuple[Array, flo
     keep = np.s_[:: -(-len(smooth) // _POINTS)]
     points, outward = smooth[keep], outward[keep]
 
-    steps_px = np.arange(-0.5, 0.8, 0.05) * PX_PER_MM
+    steps_px = np.arange(-0.6, 1.5, 0.05) * PX_PER_MM
     probes = (points[:, None] + outward[:, None] * steps_px[:, None]).astype(np.float32)
-    colours, darkness = (sample(image, probes) for image in (linear, density))
+    colours, darkness = to_linear(sample(rgb, probes)), sample(density, probes)
     first = int(np.searchsorted(steps_px, -1))
-    deepest = first + darkness[:, first:].argmax(axis=1)
-    each = np.arange(len(points))
-    inked = darkness[each, deepest] > max(_FAINTEST, 0.45 * np.median(darkness[each, deepest]))
-    if inked.mean() < 0.7:
+    each, index = np.arange(len(points)), np.arange(len(steps_px))
+    # The first dip that is nearly the deepest: a later one may be a digit beside the ring.
+    ahead = np.where(index >= first, darkness, 0)
+    deepest = ((ahead >= 0.8 * ahead.max(axis=1, keepdims=True)) & (np.diff(ahead, append=0) <= 0)).argmax(
+        axis=1
+    )
+    inked = darkness[each, deepest] > max(faintest, 0.55 * np.median(darkness[each, deepest]))
+    if inked.mean() < 0.65:
         return None
     # Light mixes linearly at a blurred edge, so the half-way point is found in linear light.
     light = colours @ np.median(colours[:, 0] - colours[each, deepest], axis=0)
-    half = (light[:, :first].max(axis=1) * 0.5 + light[:, :3].mean(axis=1) * 0.5 + light[each, deepest]) / 2
-    before = (light >= half[:, None]) & (np.arange(len(steps_px)) < deepest[:, None])
-    last = (len(steps_px) - 1 - before[:, ::-1].argmax(axis=1)).clip(0, len(steps_px) - 2)
+    # The skin's level is taken just inside the edge, since the wheal's own slope may be in shade.
+    falls = np.where(
+        index[:-2] < deepest[:, None], np.log(light[:, :-2].clip(1e-6) / light[:, 2:].clip(1e-6)), 0
+    )
+    skin_level = light[each, (falls.argmax(axis=1) - _SKIN_STEPS).clip(0)]
+    half = (skin_level + light[each, deepest]) / 2
+    before = (light >= half[:, None]) & (index < deepest[:, None])
+    last = (len(index) - 1 - before[:, ::-1].argmax(axis=1)).clip(0, len(index) - 2)
     inked &= before.any(axis=1)
+    share = ((light[each, last] - half) / (light[each, last] - light[each, last + 1] + 1e-9)).clip(0, 1)
+    out_px = np.interp(last + share, index, steps_px)
+    # The last stretch before a gap is the pen's tip, and not its side.
+    inked &= np.roll(inked, 1) & np.roll(inked, -1)
     if inked.sum() < 8:
         return None
-    share = ((light[each, last] - half) / (light[each, last] - light[each, last + 1] + 1e-9)).clip(0, 1)
-    out_px = np.interp(last + share, np.arange(len(steps_px)), steps_px)
-    out_px = np.median([np.roll(out_px[inked], shift) for shift in (-1, 0, 1)], axis=0)
-    edge = points[inked] + outward[inked] * out_px[:, None]
-    return edge, float(np.linalg.norm(edge - np.roll(edge, 1, axis=0), axis=1).max() / PX_PER_MM)
+    edge = points[inked] + outward[inked] * out_px[inked, None]
+    gap_px = np.linalg.norm(edge - np.roll(edge, 1, axis=0), axis=1).max()
+    edge = smooth_outline(edge, _SMOOTHING_MM * PX_PER_MM)
+    # Shade or gloss beside the ink moves the edge, which shows as a line of uneven width.
+    widths_px = ((light < half[:, None]) & (index > last[:, None])).cumsum(axis=1)
+    widths_px = widths_px[each, (deepest + 14).clip(0, len(index) - 1)][inked] * (steps_px[1] - steps_px[0])
+    uneven_px = np.subtract(*np.percentile(widths_px, [95, 30]))
+    return _Edge(edge, float(gap_px) / PX_PER_MM, float(uneven_px) / PX_PER_MM)
 
 
 def _strokes_round(edge: Array, labels: Array) -> set[int]:
@@ -150,34 +189,28 @@ def _strokes_round(edge: Array, labels: Array) -> set[int]:
     return set(np.unique(window[line > 0]).tolist()) - {0}
 
 
-def _like_a_digit(edge: Array, own: set[int], labels: Array, strong: Array) -> bool:
+def _like_a_digit(edge: Array, own: set[int], labels: Array) -> bool:
     """The loop of a 4, 6, 8 or 9 has more ink hanging from it, and a 0 is narrow and has a digit beside it."""
     (x, y), sides, degrees = cv2.minAreaRect(edge.astype(np.float32))
     short_px, long_px = sorted(sides)
-    if long_px > _TALLEST_DIGIT_MM * PX_PER_MM:
+    if long_px > _TALLEST_DIGIT_MM * PX_PER_MM or short_px > _WIDEST_DIGIT_MM * PX_PER_MM:
         return False
     pad = int(long_px + 6 * PX_PER_MM)
-    left, top = max(0, int(x) - pad), max(0, int(y) - pad)
-    window = labels[top : int(y) + pad, left : int(x) + pad]
-
-    def pixels(which: list[int]) -> Array:
-        return np.argwhere(np.isin(window, which))[:, ::-1] + np.array([left, top])
-
-    ink = pixels(list(own))
-    off_mm = np.linalg.norm(ink[:, None] - edge, axis=-1).min(axis=1) / PX_PER_MM
-    line_mm = 2 * np.percentile(off_mm, 30) if len(ink) else 0.0
-    if (off_mm > line_mm + 0.6).sum() > 0.3 * PX_PER_MM**2 and short_px < 4.2 * PX_PER_MM:
+    corner = np.array([max(0, int(x) - pad), max(0, int(y) - pad)])
+    window = labels[corner[1] : int(y) + pad, corner[0] : int(x) + pad]
+    ink = np.isin(window, list(own))
+    outside = np.ones(window.shape, np.uint8)
+    cv2.fillPoly(outside, [np.rint(edge - corner).astype(np.int32)], 0)
+    off_px = cv2.distanceTransform(outside, cv2.DIST_L2, 5)[ink]
+    line_px = (off_px < 1.2 * PX_PER_MM).sum() / (
+        cv2.arcLength(edge.astype(np.float32), True) + 2 * PX_PER_MM
+    )
+    if (off_px > 1.15 * line_px + 0.4 * PX_PER_MM).sum() > 0.15 * PX_PER_MM**2:
         return True
-    if short_px > 0.68 * long_px:
-        return False
     turn = np.radians(degrees + (90 if sides[0] < sides[1] else 0))
-    axes = np.array([[np.cos(turn), -np.sin(turn)], [np.sin(turn), np.cos(turn)]])
-    for label in set(np.unique(window).tolist()) - own:
-        if strong[label]:
-            along, across = ((pixels([label]) - [x, y]) @ axes).T
-            level = (
-                abs(along.max() + along.min()) / 2 < 0.35 * long_px and 0.8 < np.ptp(along) / long_px < 1.8
-            )
-            if level and np.abs(across).min() < 1.1 * long_px and np.ptp(across) < long_px:
-                return True
+    for label in set(np.unique(window).tolist()) - own - {0} if short_px < 0.68 * long_px else ():
+        along, across = rotated(np.argwhere(window == label)[:, ::-1] + corner - [x, y], -turn).T
+        level = abs(along.max() + along.min()) / 2 < 0.35 * long_px and 0.8 < np.ptp(along) / long_px < 1.8
+        if level and np.abs(across).min() < 1.4 * long_px and np.ptp(across) < long_px:
+            return True
     return False

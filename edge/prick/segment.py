@@ -14,9 +14,9 @@ from edge.prick.outlines import Region, find_regions
 
 KIND = "wheal"
 # Tiles start at multiples of the network's coarsest step, so that overlapping tiles pool the same pixels.
-_ALIGN_PX = 32
-_OVERLAP_PX = 96
-_DISTRUSTED_PX = 24  # a tile's rim, which lacks context
+_ALIGN_PX = 16
+_OVERLAP_PX = 80
+_DISTRUSTED_PX = 20  # a tile's rim, which lacks context
 _NOTHING = -8.0
 
 

@@ -10,7 +10,7 @@ import cv2
 import numpy as np
 from PIL import ExifTags, Image
 
-from edge.arrays import Array, Point
+from edge.arrays import Array, Point, rotated
 from edge.imaging.paper import Paper
 from edge.imaging.photo import Photo, sample
 from edge.imaging.surface import Surface, bend
@@ -18,7 +18,7 @@ from edge.imaging.unwrap import visible_extent
 from edge.reports.artwork import artwork
 from train.simulate.canvas import Canvas
 from train.simulate.covers import backdrop
-from train.simulate.fields import Rng, blur, coloured, heading, rotated
+from train.simulate.fields import Rng, blur, coloured, heading
 from train.simulate.light import Light, shade
 from train.simulate.sensor import Sensor, expose
 from train.simulate.tones import Tone

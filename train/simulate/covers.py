@@ -5,9 +5,9 @@ from typing import Literal
 import cv2
 import numpy as np
 
-from edge.arrays import Array
+from edge.arrays import Array, rotated
 from train.simulate.canvas import Canvas
-from train.simulate.fields import Rng, chance, coloured, log_uniform, noise, rotated, smoothstep
+from train.simulate.fields import Rng, chance, coloured, log_uniform, noise, smoothstep
 
 
 def backdrop(rng: Rng, shape: tuple[int, int], px_per_mm: float) -> Array:

@@ -62,9 +62,9 @@ def _add_sites(rng: Rng, canvas: Canvas, *keep_clear_mm: Array) -> list[Array]:
         add_flare(rng, canvas, canvas.somewhere(rng), rng.uniform(15, 35), flare)
     outlines: list[Array] = []
     centres = []
-    for _ in range(rng.poisson(canvas.size_mm.prod() / 430)):
+    for _ in range(rng.poisson(canvas.size_mm.prod() / 400)):
         longest_mm = (rng.uniform(1, 3), rng.uniform(3, 7), rng.uniform(6, 13), rng.uniform(12, 25))[
-            rng.choice(4, p=[0.1, 0.32, 0.33, 0.25])
+            rng.choice(4, p=[0.07, 0.33, 0.33, 0.27])
         ]
         centre = canvas.origin_mm + canvas.size_mm * rng.uniform(0.05, 0.95, 2)
         outline = wheal_outline(rng, longest_mm) + centre
@@ -81,17 +81,19 @@ def _add_sites(rng: Rng, canvas: Canvas, *keep_clear_mm: Array) -> list[Array]:
             )
         outlines.append(outline)
         centres.append(centre)
-    for _ in range(rng.poisson(canvas.size_mm.prod() / 1800)):
+    for _ in range(rng.poisson(canvas.size_mm.prod() / 1000)):
         centres.append(canvas.somewhere(rng))
-        if chance(rng, 0.7):
-            add_flare(rng, canvas, centres[-1], log_uniform(rng, 1, 10), log_uniform(rng, 0.06, 0.5))
+        if chance(rng, 0.75):
+            add_flare(rng, canvas, centres[-1], log_uniform(rng, 1, 7), log_uniform(rng, 0.06, 0.5))
     for outline in outlines:
         add_wheal(rng, canvas, outline, flare)
 
     unblotted, ringed, ink = chance(rng, 0.2), chance(rng, 0.05), str(rng.choice(list(pen.INKS)))
-    for centre in centres:
+    for index, centre in enumerate(centres):
         if chance(rng, 0.5):
             marks.add_puncture(rng, canvas, centre + rng.normal(0, 0.4, 2))
+        if chance(rng, 0.05 if index < len(outlines) else 0.2):
+            marks.add_imprint(rng, canvas, centre + rng.normal(0, 0.4, 2))
         if chance(rng, 0.06):
             marks.add_blood(rng, canvas, centre)
         if unblotted and chance(rng, 0.8):

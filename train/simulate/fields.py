@@ -20,12 +20,6 @@ def heading(angle: float | Array) -> Array:
     return np.array([np.cos(angle), np.sin(angle)])
 
 
-def rotated(points: Array, angle: float) -> Array:
-    cos, sin = np.cos(angle), np.sin(angle)
-    turned: Array = points @ np.array([[cos, sin], [-sin, cos]])
-    return turned
-
-
 def noise(rng: Rng, shape: tuple[int, ...], grain_px: float, stretch: float = 1.0) -> Array:
     """Smooth noise of about unit variance, with features `grain_px` high and `stretch` times as wide."""
     height, width = shape[:2]

@@ -21,7 +21,7 @@ class Light:
 
     @classmethod
     def draw(cls, rng: Rng) -> "Light":
-        elevation = np.radians(rng.uniform(70, 88) if chance(rng, 0.12) else rng.uniform(18, 65))
+        elevation = np.radians(rng.uniform(70, 88) if chance(rng, 0.08) else rng.uniform(18, 65))
         warmth = rng.normal(0, 0.12)
         return cls(
             direction=np.append(heading(rng.uniform(0, 2 * np.pi)) * np.cos(elevation), np.sin(elevation)),
@@ -66,7 +66,7 @@ def shade(canvas: Canvas, light: Light, curvature_per_mm: float = 0.0) -> Array:
     normals = _facing(canvas, canvas.height_mm + 0.25 * canvas.grain_mm * (canvas.wet < 0.5), roll)
     direct = light.level(_dot(normals, light.direction))
     hollow = np.clip(canvas.height_mm - canvas.blur(canvas.height_mm, 1.5), -0.6, 0.3)
-    ambient = light.ambient * (0.4 + 0.6 * normals[2] + 0.45 * hollow)
+    ambient = light.ambient * (0.6 + 0.4 * normals[2] + 0.25 * hollow)
 
     # Red travels furthest under the skin, which makes shadows on it red. Melanin shortens the way.
     reach_mm = light.scatter_mm * float(np.clip(canvas.tone.rgb[1] / 0.3, 0.25, 1)) ** 0.5

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from edge.arrays import Array
+from edge.arrays import Array, rotated
 from train.simulate.canvas import Canvas
-from train.simulate.fields import Rng, blob, chance, heading, log_uniform, rotated, smoothstep, wander
+from train.simulate.fields import Rng, blob, chance, heading, log_uniform, smoothstep, wander
 
 _BLOOD = np.array([0.25, 1.0, 0.95])
 
@@ -18,7 +18,7 @@ def _spot(
 
 
 def add_puncture(rng: Rng, canvas: Canvas, centre_mm: Array) -> None:
-    """A lancet's dot, a multi-tine head's circle of dots, or the ring that an applicator presses in."""
+    """A lancet's dot, or a multi-tine head's circle of dots."""
     near = canvas.around(centre_mm, 6)
     distance = near.distance_mm(centre_mm)
     near.blood += np.exp(-((distance / rng.uniform(0.2, 0.6)) ** 2)) * rng.uniform(0.05, 0.8)
@@ -28,12 +28,17 @@ def add_puncture(rng: Rng, canvas: Canvas, centre_mm: Array) -> None:
         for angle in rng.uniform(0, 2 * np.pi, rng.integers(2, 8)):
             dot = near.distance_mm(centre_mm + reach_mm * heading(angle))
             near.stain(np.exp(-((dot / 0.22) ** 2)) * rng.uniform(0.4, 1.8), _BLOOD)
-    if chance(rng, 0.12):
-        along, across = near.offsets_mm(centre_mm, rng.uniform(0, np.pi))
-        off_ring = np.hypot(along, across * rng.uniform(1, 1.5)) - rng.uniform(1.5, 3.8)
-        ring = np.exp(-((off_ring / rng.uniform(0.2, 0.5)) ** 2)) * (1 + 0.3 * near.noise(rng, 2))
-        near.blood += ring * rng.uniform(0.05, 0.45)
-        near.height_mm -= ring * rng.uniform(0, 0.08)
+
+
+def add_imprint(rng: Rng, canvas: Canvas, centre_mm: Array) -> None:
+    """The thin red ring that an applicator presses into flat skin."""
+    near = canvas.around(centre_mm, 7)
+    along, across = near.offsets_mm(centre_mm, rng.uniform(0, np.pi))
+    off_ring = np.hypot(along, across * rng.uniform(1, 1.6)) - rng.uniform(1.5, 4.5)
+    ring = np.exp(-((off_ring / rng.uniform(0.2, 0.55)) ** 2)) * (1 + 0.35 * near.noise(rng, 2))
+    near.blood += ring * rng.uniform(0.05, 0.4) + smoothstep(-off_ring) * rng.uniform(0, 0.15)
+    near.stain(ring * rng.uniform(0, 0.25), np.ones(3))
+    near.height_mm -= ring * rng.uniform(0, 0.08)
 
 
 def add_blood(rng: Rng, canvas: Canvas, centre_mm: Array) -> None:

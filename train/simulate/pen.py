@@ -3,9 +3,9 @@
 import cv2
 import numpy as np
 
-from edge.arrays import Array
+from edge.arrays import Array, rotated
 from train.simulate.canvas import Canvas
-from train.simulate.fields import Rng, rotated, smoothstep, wander
+from train.simulate.fields import Rng, smoothstep, wander
 
 # Absorbance in R, G and B.
 INKS = {
@@ -60,7 +60,8 @@ def add_number(
 def add_dash(rng: Rng, canvas: Canvas, centre_mm: Array, ink: str, strength: float = 1.0) -> None:
     path = wander(rng, centre_mm, rng.uniform(0, 2 * np.pi), rng.uniform(1, 6), 0.3)
     near = canvas.around(path, 2)
-    _ink(rng, near, near.strokes([path], rng.uniform(0.3, 1.0)), ink, strength)
+    bled = near.blur(near.strokes([path], rng.uniform(0.3, 1.0)), rng.uniform(0, 0.3))
+    _ink(rng, near, bled, ink, strength)
 
 
 def add_ring(

@@ -9,6 +9,7 @@ import numpy as np
 
 from edge.arrays import Array, Point
 from edge.imaging.paper import COLUMNS, ROWS, Strip
+from edge.prick.measure import smooth_outline
 from train.simulate import covers, marks, pen
 from train.simulate.camera import Laid, Picture, Shot, canvas_in_view, photograph
 from train.simulate.canvas import Canvas
@@ -19,6 +20,7 @@ from train.simulate.sensor import Sensor
 from train.simulate.skin import Materials, add_skin_texture
 from train.simulate.wheal import add_flare, add_wheal, wheal_outline
 
+_HAND_MM = 1.8  # a hand with a pen follows no turn much tighter than this
 Hidden = Literal["finger", "gauze", "blur", "dark", "glare"]
 
 
@@ -63,6 +65,8 @@ def render_scene(rng: Rng, materials: Materials, scene: Scene) -> Rendered:
     canvas = canvas_in_view(scene.shot, materials.tones.draw(rng, scene.skin_group), scene.px_per_mm)
     add_skin_texture(rng, canvas, materials)
     outlines = [wheal_outline(rng, p.longest_mm) + p.at_mm if p.longest_mm else None for p in scene.pricks]
+    if scene.ink:
+        outlines = [None if outline is None else smooth_outline(outline, _HAND_MM) for outline in outlines]
     _add_reactions(rng, canvas, scene, outlines)
     if scene.clutter:
         add_clutter(rng, canvas, scene.clutter)

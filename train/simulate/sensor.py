@@ -35,7 +35,7 @@ class Sensor:
         warmth, green = rng.normal(-0.04, 0.05 + 0.13 * harshness), rng.normal(0, 0.02 + 0.04 * harshness)
         return cls(
             gain=(0.36 / luminance) ** rng.uniform(0.3, 0.5 + 0.5 * harshness)
-            * np.exp(rng.normal(0, 0.1 + 0.35 * harshness)),
+            * np.exp(rng.normal(0, 0.1 + 0.3 * harshness) + 0.7 * chance(rng, 0.08 * harshness**2)),
             white_balance=(np.exp(warmth), np.exp(green), np.exp(-warmth)),
             saturation=float(np.exp(rng.normal(0.05, 0.05 + 0.18 * harshness))),
             contrast=rng.uniform(-0.1, 0.2 + 0.4 * harshness),

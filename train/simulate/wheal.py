@@ -3,9 +3,9 @@
 import cv2
 import numpy as np
 
-from edge.arrays import Array
+from edge.arrays import Array, rotated
 from train.simulate.canvas import Canvas
-from train.simulate.fields import Rng, blob, chance, coloured, log_uniform, rotated, smoothstep, wander
+from train.simulate.fields import Rng, blob, chance, coloured, log_uniform, smoothstep, wander
 
 _SHAPE_PX = 128
 
@@ -21,7 +21,7 @@ def wheal_outline(rng: Rng, longest_mm: float) -> Array:
         # A wheal spreads along the lymphatics, which draws one end out to a tail.
         body[:, 0] += np.maximum(body[:, 0], 0) ** 3 * rng.uniform(0.2, 0.8)
 
-    if chance(rng, 0.4 * wildness):
+    if chance(rng, 0.33 * wildness):
         body = _with_pseudopods(rng, body, finest=1.4 / longest_mm)
     body = rotated(body, rng.uniform(0, 2 * np.pi))
     body -= body.mean(axis=0)
@@ -59,16 +59,16 @@ def add_flare(rng: Rng, canvas: Canvas, centre_mm: Array, radius_mm: float, stre
 
 
 def add_wheal(rng: Rng, canvas: Canvas, outline_mm: Array, flare: float) -> None:
-    """Raise and blanch the skin inside the outline, which is the foot of the slope."""
+    """Raise and blanch the skin inside the outline, which runs along the lower part of the slope."""
     radius_mm = float(np.sqrt(cv2.contourArea(outline_mm.astype(np.float32)) / np.pi))
     near = canvas.around(outline_mm, 3 + radius_mm)
     inside = near.inside(outline_mm)
 
     # Seen by its colour, by its relief, or by both: never by neither.
     pale_only = flare > 0.15 and chance(rng, 0.1)
-    height_mm = log_uniform(rng, 0.35, 1.9) * min(1.3, (radius_mm / 3.5) ** 0.7) * (0.2 if pale_only else 1)
+    height_mm = log_uniform(rng, 0.35, 1.9) * min(1.4, (radius_mm / 3.5) ** 0.6) * (0.2 if pale_only else 1)
     near.height_mm += height_mm * _relief(rng, near, inside, outline_mm, radius_mm)
-    body = near.blur(inside, min(rng.uniform(0.25, 1.0), 0.3 * radius_mm))
+    body = near.blur(inside, min(rng.uniform(0.25, 1.0), 0.3 * radius_mm)).clip(0)
     _colour(rng, near, inside, body, radius_mm, pale_only)
     _surface(rng, near, body)
 
@@ -88,11 +88,15 @@ def add_wheal(rng: Rng, canvas: Canvas, outline_mm: Array, flare: float) -> None
 def _colour(rng: Rng, near: Canvas, inside: Array, body: Array, radius_mm: float, pale_only: bool) -> None:
     """Swelling presses the blood out of a wheal, though a young or mild one is pinker than the skin."""
     if chance(rng, 0.55):
-        halo = near.blur(inside, rng.uniform(0.5, 2.5))
-        near.blood += np.minimum(2 * halo, 1) * rng.uniform(0.03, 0.3)
+        halo = near.blur(inside, rng.uniform(0.7, 3.0))
+        near.blood += (
+            np.minimum(3 * halo, 1)
+            * rng.uniform(0.03, 0.3)
+            * (1 + near.noise(rng, 2.0) * rng.uniform(0, 0.35))
+        )
     if pale_only or chance(rng, 0.72):
         # The rim often stays pink, so that the pale part is smaller than the wheal.
-        core = body ** rng.uniform(1, 4) * (1 + near.noise(rng, radius_mm) * rng.uniform(0, 0.25))
+        core = body ** rng.uniform(0.7, 2.2) * (1 + near.noise(rng, radius_mm) * rng.uniform(0, 0.25))
         share = rng.uniform(0.6 if pale_only else 0.1, 1.0)
         near.blood -= core * (near.blood * share + rng.uniform(-0.02, 0.08))
         near.stain(core * rng.uniform(-0.04, 0.06), np.array([0, 0.1, 1.0]))
@@ -116,9 +120,9 @@ def _surface(rng: Rng, near: Canvas, body: Array) -> None:
 
 def _relief(rng: Rng, near: Canvas, inside: Array, outline_mm: Array, radius_mm: float) -> Array:
     """Between a plateau and a dome, about 1 at its top, lumpy, and often lower on one side."""
-    slope_mm = min(rng.uniform(0.4, 1.2 + 0.1 * radius_mm), 0.45 * radius_mm)
-    plateau = smoothstep((near.blur(inside, slope_mm) - 0.33) / 0.67)
-    dome = np.maximum(near.blur(inside, 0.45 * radius_mm) - 0.25, 0) * smoothstep(2 * plateau) / 0.65
+    slope_mm = min(rng.uniform(0.4, 1.1 + 0.13 * radius_mm), 0.45 * radius_mm)
+    plateau = smoothstep((near.blur(inside, slope_mm) - 0.2) / 0.78)
+    dome = np.maximum(near.blur(inside, 0.45 * radius_mm) - 0.15, 0) * smoothstep(2.5 * plateau) / 0.75
     roundness = rng.uniform(0, 1)
     relief = (1 - roundness) * plateau + 1.4 * roundness * dome
     relief *= 1 + near.noise(rng, rng.uniform(1.5, 4.5)) * rng.uniform(0, 0.2)

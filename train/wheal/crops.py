@@ -11,13 +11,15 @@ import cv2
 import numpy as np
 from tqdm import tqdm
 
-from edge.arrays import Array
+from edge.arrays import Array, rotated
 from edge.inference.normalise import NORMALISATIONS
 from train.simulate.crops import LABELS, render_crop
 from train.simulate.fields import Rng
 from train.simulate.skin import Materials
 from train.wheal.networks import Architecture
 
+# Crops are stored finer than any network reads them, so that augmenting doesn't blur them.
+STORED_PX, STORED_PX_PER_MM = 160, 4.0
 UNKNOWN = -1.0
 _CHUNK = 100
 _materials: Materials
@@ -45,16 +47,19 @@ def _start_worker(simulation: Simulation) -> None:
     _materials = Materials.load(simulation.skin, simulation.spectra)
 
 
-def _render_chunk(seed: int, indices: range, size_px: int, px_per_mm: float) -> Array:
-    crops = (render_crop(np.random.default_rng([seed, i]), _materials, size_px, px_per_mm) for i in indices)
+def _render_chunk(seed: int, indices: range) -> Array:
+    crops = (
+        render_crop(np.random.default_rng([seed, i]), _materials, STORED_PX, STORED_PX_PER_MM)
+        for i in indices
+    )
     return np.stack([np.dstack([crop.rgb, crop.labels]) for crop in crops])
 
 
-def simulated_crops(simulation: Simulation, network: Architecture, cache: Path) -> CropSet:
+def simulated_crops(simulation: Simulation, cache: Path) -> CropSet:
     """Render the crops into the file `cache` on every core, unless it is there already."""
     if not cache.exists():
-        size, partial = network.crop_px, cache.with_suffix(".partial")
-        shape = (simulation.count, size, size, 3 + len(LABELS))
+        partial = cache.with_suffix(".partial")
+        shape = (simulation.count, STORED_PX, STORED_PX, 3 + len(LABELS))
         chunks = [
             range(simulation.count)[start : start + _CHUNK] for start in range(0, simulation.count, _CHUNK)
         ]
@@ -66,9 +71,7 @@ def simulated_crops(simulation: Simulation, network: Architecture, cache: Path) 
             np.lib.format.write_array_header_1_0(
                 file, {"descr": "|u1", "fortran_order": False, "shape": shape}
             )
-            render = functools.partial(
-                _render_chunk, simulation.seed, size_px=size, px_per_mm=network.px_per_mm
-            )
+            render = functools.partial(_render_chunk, simulation.seed)
             for pixels in pool.map(render, chunks):
                 file.write(pixels.data)
                 progress.update(len(pixels))
@@ -76,22 +79,34 @@ def simulated_crops(simulation: Simulation, network: Architecture, cache: Path) 
     return CropSet(np.load(cache, mmap_mode="r"))
 
 
+def _random_view(rng: Rng, network: Architecture) -> Array:
+    """From a stored crop to the network's: flipped, turned, zoomed, stretched and shifted."""
+    degrees = rng.uniform(0, 360) if rng.random() < 0.3 else 90 * rng.integers(4) + rng.normal(0, 5)
+    zoom = network.px_per_mm / STORED_PX_PER_MM * np.exp(rng.uniform(-0.08, 0.22) + rng.normal(0, 0.05, 2))
+    linear = rotated(np.diag(zoom * [rng.choice([-1, 1]), 1]), np.radians(degrees))
+    spare_px = abs(zoom.mean() * STORED_PX - network.crop_px) / 2 + 2
+    centre = (network.crop_px - 1) / 2 + rng.uniform(-spare_px, spare_px, 2)
+    return np.column_stack([linear, centre - linear @ np.full(2, (STORED_PX - 1) / 2)])
+
+
 def _example(rng: Rng, crops: CropSet, network: Architecture, output_px: int) -> tuple[Array, Array]:
     pixels = np.asarray(crops.pixels[rng.integers(len(crops.pixels))])
-    if rng.integers(2):
-        pixels = cv2.transpose(pixels)
-    if (axis := int(rng.integers(-1, 3))) < 2:
-        pixels = cv2.flip(pixels, axis)
-    planes = cv2.split(pixels)
+    planes, place = cv2.split(pixels), _random_view(rng, network)
+
+    def viewed(image: Array) -> Array:
+        return cv2.warpAffine(image, place, (network.crop_px,) * 2, borderMode=cv2.BORDER_REFLECT)
+
     gamma = np.exp(rng.normal(0, 0.15) + rng.normal(0, 0.04, 3))
     rgb = cv2.LUT(
-        cv2.merge(planes[:3]), np.rint(255 * (np.arange(256)[:, None, None] / 255) ** gamma).astype(np.uint8)
+        viewed(cv2.merge(planes[:3])),
+        np.rint(255 * (np.arange(256)[:, None, None] / 255) ** gamma).astype(np.uint8),
     )
 
     size = (output_px, output_px)
     known = {
-        name: cv2.resize(plane, size, interpolation=cv2.INTER_AREA).astype(np.float32) / 255
+        name: cv2.resize(viewed(plane), size, interpolation=cv2.INTER_AREA).astype(np.float32) / 255
         for name, plane in zip(crops.labels, planes[3:], strict=True)
+        if name in network.classes
     }
     known["other"] = 1 - known["wheal"] - known.get("tag", 0)
     target = np.dstack([known.get(name, np.full(size, UNKNOWN, np.float32)) for name in network.classes])

@@ -14,6 +14,7 @@ def segmentation_loss(target: Any, logits: Any) -> Any:
     Pixels near an outline count more. That is where millimetres are won, and it keeps large wheals from
     outweighing small ones.
     """
+    logits = ops.cast(logits, "float32")
     known = ops.cast(target >= 0, "float32")
     target = target * known
     entropy = ops.binary_crossentropy(target, logits, from_logits=True) * known
@@ -28,5 +29,5 @@ def segmentation_loss(target: Any, logits: Any) -> Any:
     return (
         3 * ops.mean(weighted, axes)
         + _OTHER_CLASSES_WEIGHT * 3 * ops.mean(entropy[..., 1:], axes)
-        + 0.5 * (1 - dice)
+        + 0.3 * (1 - dice)
     )

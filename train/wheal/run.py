@@ -8,7 +8,6 @@ from typing import Any
 from edge.errors import SkinreadError
 from train.simulate.skin import Materials
 from train.wheal.crops import Simulation, simulated_crops
-from train.wheal.networks import architecture
 from train.wheal.recipe import Recipe
 from train.wheal.weights import save_weights
 
@@ -70,14 +69,11 @@ def train_wheal(recipe: Recipe, folder: Path) -> TrainedRun:
     """Train into `folder`, or go on from where an interrupted run of the same recipe stopped."""
     from train.wheal.fit import CHECKPOINT, fit
 
-    network = architecture(recipe.architecture)
     Materials.load(recipe.skin, recipe.spectra, held_out=True)  # a wrong path must not claim the folder
     _claim(folder, recipe)
     if not (folder / WEIGHTS).exists():
         simulation = Simulation(recipe.crops, recipe.seed, recipe.skin, recipe.spectra)
-        save_weights(
-            fit(recipe, [simulated_crops(simulation, network, folder / _CROPS)], folder), folder / WEIGHTS
-        )
+        save_weights(fit(recipe, [simulated_crops(simulation, folder / _CROPS)], folder), folder / WEIGHTS)
     for scratch in (_CROPS, CHECKPOINT):
         (folder / scratch).unlink(missing_ok=True)
     return open_run(folder)

@@ -17,9 +17,9 @@ class Architecture:
     layers: Callable[[Any, int], Any]  # from an input tensor and the number of classes to their logits
     classes: tuple[str, ...] = ("wheal", "cover")
     normalisation: str = "local-contrast"
-    px_per_mm: float = 4.0
-    crop_px: int = 160
-    tile_px: int = 384
+    px_per_mm: float = 3.2
+    crop_px: int = 128
+    tile_px: int = 320
     learning_rate: float = 3e-3
     threshold: float = 0.5
     confidence: float = 0.8

@@ -25,8 +25,8 @@ def _layers(image: Any, classes: int) -> Any:
         x = x + _convolve(_convolve(x, 96), 96)
     x = _convolve(_join(x, eighth), 64)
     x = _convolve(_join(x, quarter), 32)
-    logits = layers.Conv2D(classes, 3, padding="same")(x)
-    return layers.UpSampling2D(interpolation="bilinear", dtype="float32")(logits)
+    x = layers.UpSampling2D(interpolation="bilinear")(layers.Conv2D(16, 1)(x))
+    return layers.Conv2D(classes, 3, padding="same")(layers.ReLU()(x + layers.Conv2D(16, 1)(half)))
 
 
 ARCHITECTURE = Architecture(_layers)
