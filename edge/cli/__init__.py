@@ -15,7 +15,7 @@ from typing import Any, NoReturn
 from edge.cli.output import REFUSED, refuse
 from edge.errors import SkinreadError
 
-BUILT_IN = {name: f"edge.cli.{name}" for name in ("prick", "score", "tag", "demo")}
+BUILT_IN = {name: f"edge.cli.{name}" for name in ("prick", "patch", "score", "tag", "demo")}
 
 
 class _Parser(argparse.ArgumentParser):

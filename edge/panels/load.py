@@ -1,5 +1,7 @@
 """Panels from the built-in data files and from users' tables."""
 
+from collections.abc import Collection
+from dataclasses import replace
 from pathlib import Path
 
 from edge.errors import SkinreadError
@@ -8,6 +10,15 @@ from edge.panels.panel import Panel, PanelSite
 from edge.tables import Row, Table, parse_table, plain_text, read_table
 
 BUILT_IN_PANELS = ("europe-inhalant", "common-foods")
+_CONFIRM = (
+    "Confirm it against your own {}, and which way the numbers run on the back, or give your own panel."
+)
+PATCH_PANELS = {
+    "european-baseline": "This order of the 2023 European baseline series is unverified. "
+    + _CONFIRM.format("tray"),
+    "true-test": "This is the 36-position T.R.U.E. Test, and the 24-position version differs. "
+    + _CONFIRM.format("pack"),
+}
 MAX_POSITION = 100
 
 SITE_ALIASES = {
@@ -24,14 +35,23 @@ _ALIASES = SITE_ALIASES | {
 
 
 def load_panel(name_or_path: str | Path) -> Panel:
+    return _load(name_or_path, BUILT_IN_PANELS)
+
+
+def load_patch_panel(name_or_path: str | Path) -> Panel:
+    panel = _load(name_or_path, PATCH_PANELS)
+    return replace(panel, confirm=PATCH_PANELS.get(str(name_or_path).strip().casefold()))
+
+
+def _load(name_or_path: str | Path, built_in: Collection[str]) -> Panel:
     name = str(name_or_path).strip().casefold()
-    if name in BUILT_IN_PANELS:
+    if name in built_in:
         return _panel(name, parse_table((DATA / f"{name}.csv").read_text("utf-8"), name, _COLUMNS))
     path = Path(name_or_path)
     if not path.exists():
         raise SkinreadError(
             "unknown-panel",
-            f'There is no panel or file "{name_or_path}". Give a table, or {" or ".join(BUILT_IN_PANELS)}.',
+            f'There is no panel or file "{name_or_path}". Give a table, or {" or ".join(built_in)}.',
         )
     return _panel(plain_text(path.stem), read_table(path, _COLUMNS, _ALIASES))
 

@@ -23,8 +23,12 @@ class PanelSite:
 
 @dataclass(frozen=True)
 class Panel:
-    """`names_strips` says whether the panel's table gave each site's strip. If not, all are on strip 1."""
+    """`names_strips` says whether the panel's table gave each site's strip. If not, all are on strip 1.
+
+    `confirm` is what a clinic must check before it trusts a built-in layout.
+    """
 
     name: str
     sites: tuple[PanelSite, ...]
     names_strips: bool = False
+    confirm: str | None = None

@@ -20,7 +20,7 @@ _SITE_MM = 1.6
 
 def draw_overlay(photo: Photo, reading: Reading, index: int = 0) -> Image.Image:
     """`index` says which of the reading's photos this is."""
-    sheet = _Sheet(photo, max(scale.px_per_mm for scale in reading.photos[index].scales))
+    sheet = Sheet(photo, max(scale.px_per_mm for scale in reading.photos[index].scales))
     for scale in reading.photos[index].scales:
         sheet.line(scale.paper_px + scale.paper_px[:1], _GUIDE)
         for edge in scale.arm_edges_px:
@@ -69,7 +69,7 @@ def _site_text(site: Site) -> str:
     )
 
 
-class _Sheet:
+class Sheet:
     def __init__(self, photo: Photo, px_per_mm: float) -> None:
         enlarge = max(1, -(-_SMALLEST_PX // max(photo.rgb.shape)))
         self.image = Image.fromarray(photo.rgb)

@@ -1,0 +1,1 @@
+"""Patch tests: chambers, their features, the forest, and its explanation."""

@@ -1,0 +1,129 @@
+"""Measuring every chamber in one photo, or saying why it can't be measured."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+import cv2
+import numpy as np
+
+from edge.arrays import Array
+from edge.errors import Notice
+from edge.imaging.colour import ita_degrees, to_linear
+from edge.imaging.quality import ADVICE, photo_warnings
+from edge.imaging.tag_colour import light_rgb
+from edge.imaging.unwrap import unwrap
+from edge.imaging.visibility import Visibility
+from edge.panels import Panel, PanelSite
+from edge.patch.features import (
+    CHAMBER_RADIUS_MM,
+    FEATURES,
+    PX_PER_MM,
+    REDNESS,
+    TILE_MM,
+    haemoglobin_map,
+    measure,
+)
+from edge.patch.layout import Day, Placed, strips_of
+from edge.patch.reading import Visit
+from edge.patch.scoring import named
+
+_BROWN_ITA_DEGREES = 10
+_STAIN_LIGHTNESS = -15.0
+_OFF_CENTRE_REDNESS, _SURROUND_REDNESS = 0.1, 0.15
+_ADVICE = ADVICE | {
+    "blur": "The photo is blurred. Hold still, tap the skin to focus, and retake it.",
+    "glare": "There is glare on the skin. Wipe off grease, turn off the flash, and retake the photo.",
+    "overexposed": "The skin is overexposed, which hides redness. Tap the skin to set the exposure, and retake the photo.",
+    "tilt": "Skin is seen from too far to the side. Hold the camera square to the back, and retake the photo.",
+    "out-of-frame": "Some chambers are outside the photo. Retake it from further away, or check the corners.",
+    "covered": "Some chambers are covered or deeply stained. Move tape, clothes and the tag off them, and retake the photo.",
+    "no-normal-skin": "Some chambers have too little bare skin round them. Retake the photo with 2 cm to spare.",
+    "dark-skin": "Redness shows less on this skin, so a low score is less sure. Use side light, and feel every site.",
+}
+
+
+@dataclass(frozen=True)
+class Measured:
+    visits: dict[PanelSite, Visit]
+    colour_corrected: bool
+    warnings: tuple[Notice, ...]
+
+
+def measure_photo(day: Day, panel: Panel, placed: Sequence[Placed], blank: Visit) -> Measured:
+    """`blank` is an unreadable visit with this photo's hours and index."""
+    light = light_rgb(day.photo, day.skin.sighting)
+    visits, codes = {}, []
+    for strip, sites in zip(placed, strips_of(panel).values(), strict=True):
+        if strip.grid is None:
+            visits |= dict.fromkeys(sites, replace(blank, reasons=("not-aligned",)))
+            continue
+        corners_mm, margin_mm = strip.grid.corners_mm, TILE_MM / 2 + 1
+        extent_mm = np.array([corners_mm.min(axis=0) - margin_mm, corners_mm.max(axis=0) + margin_mm])
+        view = Visibility(day.photo, day.skin, unwrap(day.photo, day.skin.surface, extent_mm, PX_PER_MM))
+        usable = cv2.resize(
+            view.bare.view(np.uint8), view.flat.seen.shape[::-1], interpolation=cv2.INTER_NEAREST
+        )
+        for site in sites:
+            visit = _chamber(view, usable, light, strip.grid.site_mm(site.row, site.column), blank)
+            visits[site] = replace(visit, reasons=(*visit.reasons, *strip.doubts))
+            if site.tested and visit.state == "unreadable":
+                codes.append("tilt" if visit.reasons[0] == "oblique" else visit.reasons[0])
+        codes += _photo_faults(view, light)
+    for site, visit in visits.items():
+        if not site.tested:
+            visits[site] = replace(visit, state="not-tested", reasons=(), features=None)
+    warnings = tuple(Notice(code, _ADVICE[code]) for code in dict.fromkeys(codes))
+    return Measured(_with_red_surrounds(visits), light is not None, warnings)
+
+
+def _photo_faults(view: Visibility, light: Array | None) -> Iterator[str]:
+    yield from (notice.code for notice in photo_warnings(view))
+    reflectance = to_linear(view.skin_rgb[None, None]).ravel() / (1 if light is None else light)
+    if ita_degrees(reflectance) < _BROWN_ITA_DEGREES:
+        yield "dark-skin"
+
+
+def _chamber(view: Visibility, usable: Array, light: Array | None, centre_mm: Array, blank: Visit) -> Visit:
+    surface = view.skin.surface
+    x, y = surface.to_px(centre_mm).round(1).tolist()
+    visit = replace(
+        blank, at_px=(x, y), radius_px=round(CHAMBER_RADIUS_MM * surface.px_per_mm(centre_mm)[0], 1)
+    )
+    if faults := view.faults(centre_mm, CHAMBER_RADIUS_MM):
+        return replace(visit, reasons=faults)
+    side_px = TILE_MM * PX_PER_MM
+    left, top = np.rint(view.flat.grid.from_mm(centre_mm) - (side_px - 1) / 2).astype(int)
+    window = np.s_[top : top + side_px, left : left + side_px]
+    values = measure(view.flat.rgb[window], usable[window], light)
+    if values is None:
+        return replace(visit, reasons=("no-normal-skin",))
+    doubts = {
+        "off-centre": _is_off_centre(view.flat.rgb[window]),
+        "stained": values[FEATURES.index("lightness_rel")] < _STAIN_LIGHTNESS
+        and values[FEATURES.index("melanin_mean_rel")] > values[FEATURES.index(REDNESS)],
+    }
+    reasons = tuple(reason for reason, holds in doubts.items() if holds)
+    return replace(visit, state="measured", reasons=reasons, features=named(FEATURES, values))
+
+
+def _is_off_centre(tile: Array) -> bool:
+    """Whether a chamber's worth of skin, up to half way to the next chamber, is clearly redder than this one."""
+    redness = cv2.blur(haemoglobin_map(tile), (6, 6))
+    middle, reach = TILE_MM // 2, 9
+    near = redness[middle - reach : middle + reach + 1, middle - reach : middle + reach + 1]
+    return bool(near.max() - max(redness[middle, middle], np.median(redness)) > _OFF_CENTRE_REDNESS)
+
+
+def _with_red_surrounds(visits: dict[PanelSite, Visit]) -> dict[PanelSite, Visit]:
+    """A reaction that spreads over its own surround hides itself. The other chambers' surrounds reveal it."""
+    surrounds = {
+        site: (visit.features["haemoglobin_mean"] or 0) - (visit.features[REDNESS] or 0)
+        for site, visit in visits.items()
+        if visit.features
+    }
+    usual = float(np.median(list(surrounds.values()) or [0]))
+    return visits | {
+        site: replace(visits[site], reasons=(*visits[site].reasons, "red-surround"))
+        for site, redness in surrounds.items()
+        if redness - usual > _SURROUND_REDNESS
+    }

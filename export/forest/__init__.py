@@ -1,0 +1,1 @@
+"""A fitted forest as arrays, ONNX and TFLite, checked against scikit-learn and sealed in a bundle."""

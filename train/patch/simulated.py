@@ -1,0 +1,72 @@
+"""A graded table of simulated patch tests, measured by the device's own feature code."""
+
+import argparse
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+from tqdm import trange
+
+from edge.arrays import Array
+from edge.patch.columns import SIMULATED_COLUMN, SOURCE_COLUMN
+from edge.patch.features import FEATURES, PHOTO_SOURCE, measure
+from edge.reports.spreadsheet import write_csv
+from train.simulate.canvas import Canvas
+from train.simulate.fields import Rng
+from train.simulate.light import Light
+from train.simulate.patch import Back, Course, Kind
+from train.simulate.patch_scene import tested_tile, tile_photo
+from train.simulate.sensor import Sensor
+from train.simulate.skin import Materials
+
+HOURS = (48.0, 72.0)
+HEADER = ("patient", "site", "hours", "grade", "course", "skin", SIMULATED_COLUMN, SOURCE_COLUMN, *FEATURES)
+# Far more reactions than a clinic sees, since they are what there is to learn.
+_CHAMBERS: tuple[Kind, ...] = ("allergic",) * 3 + ("irritant",) + ("negative",) * 4
+
+
+def tile_features(rng: Rng, canvas: Canvas, light: Light, sensor: Sensor) -> Array:
+    rgb = tile_photo(rng, canvas, light, sensor)
+    values = measure(rgb, np.ones(rgb.shape[:2], np.uint8))
+    assert values is not None
+    return values
+
+
+def patient_rows(materials: Materials, seed: int, patient: int) -> Iterator[list[object]]:
+    """Each day has its own light, and a phone that balances and exposes it afresh."""
+    rng = np.random.default_rng([seed, patient])
+    tone, back = materials.tones.draw(rng), Back.draw(rng)
+    days = [(hours, Light.draw(rng), Sensor.draw(rng, tone.rgb, 0.6)) for hours in HOURS]
+    for site, kind in enumerate(_CHAMBERS, 1):
+        course = Course.draw(rng, kind)
+        tested = tested_tile(rng, materials, tone, back, course)
+        for hours, light, sensor in days:
+            values = tile_features(rng, tested.at(hours), light, sensor).tolist()
+            yield [
+                f"sim-{patient}",
+                site,
+                hours,
+                course.grade(hours),
+                kind,
+                tone.group,
+                "yes",
+                PHOTO_SOURCE,
+                *values,
+            ]
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("out", type=Path, metavar="TABLE")
+    parser.add_argument("--patients", type=int, default=900)
+    parser.add_argument("--skin", type=Path, metavar="FOLDER", help="close-ups of real skin")
+    parser.add_argument("--spectra", type=Path, metavar="TABLE", help="measured skin reflectance")
+    parser.add_argument("--seed", type=int, default=0)
+    args = parser.parse_args()
+    materials = Materials.load(args.skin, args.spectra)
+    patients = trange(args.patients, disable=None)
+    write_csv(args.out, HEADER, (row for one in patients for row in patient_rows(materials, args.seed, one)))
+
+
+if __name__ == "__main__":
+    main()
