@@ -3,7 +3,6 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from pathlib import Path
 from typing import Literal
 
 import numpy as np
@@ -13,7 +12,7 @@ from edge.errors import Notice, SkinreadError
 from edge.imaging.arm import find_silhouette
 from edge.imaging.markers import find_markers
 from edge.imaging.paper import TAG_MM, Strip, Tag
-from edge.imaging.photo import Photo, load_photo
+from edge.imaging.photo import Photo, PhotoSource, load_photo
 from edge.imaging.plain_tag import find_plain_tags
 from edge.imaging.pose import Arm, Pose, fit_pose
 from edge.imaging.sighting import Sighting
@@ -106,7 +105,7 @@ def _check_scale(mm_per_px: float) -> None:
 
 
 def open_and_locate(
-    path: str | Path, setup: Setup, px_per_mm: float, columns_px: Sequence[Array] = ()
+    path: PhotoSource, setup: Setup, px_per_mm: float, columns_px: Sequence[Array] = ()
 ) -> tuple[Photo, list[Skin]]:
     """Decode a photo at the least size that has `px_per_mm` on the skin, and locate the skin in it."""
     with stage("decode"):

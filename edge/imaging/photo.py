@@ -3,7 +3,7 @@
 import io
 import math
 import warnings
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any
@@ -17,10 +17,24 @@ from edge.errors import SkinreadError
 
 MAX_MEGAPIXELS = 260
 WORKING_PX = 1800  # a photo is halved while its long side stays above this
-_FULL_FRAME_DIAGONAL_MM = math.hypot(36, 24)
+FULL_FRAME_DIAGONAL_MM = math.hypot(36, 24)
 _FORMATS = ["JPEG", "PNG", "WEBP", "TIFF"]
 
 Image.MAX_IMAGE_PIXELS = MAX_MEGAPIXELS * 10**6 // 2  # Pillow refuses at twice this
+
+
+@dataclass(frozen=True)
+class PhotoBytes:
+    """A photo file in memory, where a stored photo stays. `str` gives its name, as it does for a path."""
+
+    name: str
+    content: bytes = field(repr=False)
+
+    def __str__(self) -> str:
+        return self.name
+
+
+PhotoSource = str | Path | PhotoBytes
 
 
 @dataclass(frozen=True)
@@ -31,6 +45,7 @@ class Photo:
     size_px: tuple[int, int]
     reduction: int = 1
     focal_px: float | None = None
+    exif: dict[int, Any] = field(default_factory=dict, repr=False)
 
     def to_working(self, points_px: Array) -> Array:
         return (points_px + 0.5) / self.reduction - 0.5
@@ -67,10 +82,11 @@ def sample(image: Array, points: Array) -> Array:
     return cv2.remap(image, where, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REFLECT)  # type: ignore[call-overload, no-any-return]
 
 
-def load_photo(path: str | Path, long_side_px: float = WORKING_PX) -> Photo:
+def load_photo(path: PhotoSource, long_side_px: float = WORKING_PX) -> Photo:
     """Decode at the smallest size whose long side is at least `long_side_px`."""
+    file = io.BytesIO(path.content) if isinstance(path, PhotoBytes) else Path(path)
     try:
-        with warnings.catch_warnings(action="ignore"), _open(Path(path)) as image:
+        with warnings.catch_warnings(action="ignore"), _open(file) as image:
             return _decode(image, long_side_px)
     except UnidentifiedImageError as error:
         raise SkinreadError(
@@ -88,7 +104,7 @@ def load_photo(path: str | Path, long_side_px: float = WORKING_PX) -> Photo:
         ) from error
 
 
-def _open(path: Path) -> Image.Image:
+def _open(path: Path | io.BytesIO) -> Image.Image:
     try:
         return Image.open(path, formats=_FORMATS[:1])
     except UnidentifiedImageError:
@@ -104,9 +120,10 @@ def _decode(image: Image.Image, long_side_px: float) -> Photo:
     reduction = 2 ** int(np.clip(math.log2(max(width, height) / long_side_px), 0, 3))
     exif = image.getexif()
     orientation = exif.get(ExifTags.Base.Orientation, 1)
-    focal_35mm = exif.get_ifd(ExifTags.IFD.Exif).get(ExifTags.Base.FocalLengthIn35mmFilm)
+    camera = dict(exif.get_ifd(ExifTags.IFD.Exif))
+    focal_35mm = camera.get(ExifTags.Base.FocalLengthIn35mmFilm)
     focal_px = (
-        focal_35mm * math.hypot(width, height) / _FULL_FRAME_DIAGONAL_MM
+        focal_35mm * math.hypot(width, height) / FULL_FRAME_DIAGONAL_MM
         if isinstance(focal_35mm, int) and focal_35mm
         else None
     )
@@ -126,7 +143,11 @@ def _decode(image: Image.Image, long_side_px: float) -> Photo:
     if profile and (transform := _to_srgb(profile, image.mode)):
         image = transform.apply(image)
     return Photo(
-        np.asarray(image if image.mode == "RGB" else image.convert("RGB")), size_px, reduction, focal_px
+        np.asarray(image if image.mode == "RGB" else image.convert("RGB")),
+        size_px,
+        reduction,
+        focal_px,
+        camera,
     )
 
 

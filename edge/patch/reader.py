@@ -8,7 +8,7 @@ from edge.errors import Notice, SkinreadError
 from edge.imaging.grid import Corners
 from edge.imaging.locate import Setup, locate_skin
 from edge.imaging.paper import TAG_MM
-from edge.imaging.photo import load_photo
+from edge.imaging.photo import PhotoSource, load_photo
 from edge.inference.bundle import sha256
 from edge.panels import Panel, PanelSite
 from edge.patch.cautions import angry_back, time_warnings
@@ -37,13 +37,13 @@ class PatchReader:
 
     def read(
         self,
-        photos: str | Path | Sequence[str | Path],
+        photos: PhotoSource | Sequence[PhotoSource],
         hours: Sequence[float],
         panel: Panel | None = None,
         *,
         corners: Sequence[Corners] = (),
         at: Sequence[Point] = (),
-        mm_per_px: float | None = None,
+        mm_per_px: float | Sequence[float | None] | None = None,
         tag_mm: float = TAG_MM,
         explain: bool = False,
     ) -> PatchReading:
@@ -52,11 +52,13 @@ class PatchReader:
         `corners` has four points for each strip of the panel, or `at` one for a single chamber. They are either
         the first photo's alone, or every photo's in turn.
         """
-        paths = [str(path) for path in ([photos] if isinstance(photos, str | Path) else photos)]
+        sources = [photos] if isinstance(photos, PhotoSource) else photos
+        paths = [str(source) for source in sources]
+        scales = mm_per_px if isinstance(mm_per_px, Sequence) else [mm_per_px] * len(paths)
         self._check_source()
         _check_hours(paths, hours)
         layout, corners = _layout(panel, corners, at, len(paths))
-        days = [_open(path, Setup(mm_per_px, tag_mm, "back")) for path in paths]
+        days = [_open(one, Setup(scale, tag_mm, "back")) for one, scale in zip(sources, scales, strict=True)]
         placed = place_strips(layout, corners, days)
 
         seen, measured, warnings = [], [], []
@@ -137,7 +139,7 @@ def _layout(
     return panel, corners
 
 
-def _open(path: str, setup: Setup) -> Day:
+def _open(path: PhotoSource, setup: Setup) -> Day:
     with stage("decode"):
         photo = load_photo(path)
     try:

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from pathlib import Path
 
 import numpy as np
 
@@ -10,6 +9,7 @@ from edge.arrays import Array, Point
 from edge.errors import Notice
 from edge.imaging.grid import Corners, column_lines_px
 from edge.imaging.locate import Setup, Skin, open_and_locate
+from edge.imaging.photo import PhotoSource
 from edge.panels import Panel
 from edge.prick import pen
 from edge.prick.attribute import Claim, Placed, attribute
@@ -42,7 +42,7 @@ class Observed:
 class Task:
     """One photo of a test. Its wheals are numbered from `first_number`."""
 
-    path: str | Path
+    path: PhotoSource
     index: int
     first_number: int
     corners: Mapping[int, Corners]
@@ -69,7 +69,7 @@ def observe(task: Task, panel: Panel | None, setup: Setup, method: Method) -> Ob
             for index, wheal in enumerate(found):
                 if not anothers[index]:
                     numbers[index] = task.first_number + len(wheals)
-                    wheals.append(_wheal(wheal, skin, numbers[index], task.index))
+                    wheals.append(describe_wheal(wheal, skin, numbers[index], task.index))
             for place, look, claim in zip(placed, examined.looks, claims, strict=True):
                 owned = None if claim.wheal is None else (numbers[claim.wheal], found[claim.wheal])
                 facing = float(skin.surface.facing(place.at_mm[:1], place.at_mm[1:])[0])
@@ -152,7 +152,7 @@ def _line(ends_px: Array) -> Line:
     return start, end
 
 
-def _wheal(found: Found, skin: Skin, number: int, photo: int) -> Wheal:
+def describe_wheal(found: Found, skin: Skin, number: int, photo: int) -> Wheal:
     size, to_px = found.size, skin.surface.to_px
     low_mm, high_mm = size.longest_interval_mm
     return Wheal(

@@ -1,13 +1,14 @@
 """Reading a prick test from its photos."""
 
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from edge.errors import Notice, SkinreadError
 from edge.imaging.grid import Corners
 from edge.imaging.locate import BodySite, Setup
 from edge.imaging.paper import TAG_MM
+from edge.imaging.photo import PhotoSource
 from edge.imaging.quality import advice
 from edge.inference.bundle import open_bundle
 from edge.inference.runtimes import RUNTIMES, choose_runtime, choose_threads
@@ -22,6 +23,15 @@ from edge.prick.segment import KIND, NetworkSpec
 from edge.prick.site import Observation
 
 DEFAULT_MODEL = "compact"
+
+
+@dataclass(frozen=True)
+class View:
+    """A photo with its own scale, and the corner sites of each strip that was marked in it."""
+
+    photo: PhotoSource
+    setup: Setup
+    corners: Mapping[int, Corners]
 
 
 class PrickReader:
@@ -43,7 +53,7 @@ class PrickReader:
 
     def read(
         self,
-        photos: str | Path | Sequence[str | Path],
+        photos: PhotoSource | Sequence[PhotoSource],
         panel: Panel | None = None,
         *,
         corners: Sequence[Corners] = (),
@@ -59,19 +69,22 @@ class PrickReader:
 
         `corners` has four points for each strip. The other options are those of `skinread prick`.
         """
-        paths = [photos] if isinstance(photos, str | Path) else list(photos)
+        paths = [photos] if isinstance(photos, PhotoSource) else list(photos)
         if not paths:
             raise SkinreadError("no-photo", "Give at least one photo.")
-        check_options(rule, age_months)
-        setup, method = (
-            Setup(mm_per_px, tag_mm, body_site, arm_mm, age_months),
-            replace(self._method, pen=pen),
-        )
+        setup = Setup(mm_per_px, tag_mm, body_site, arm_mm, age_months)
+        marked = zip(paths, corners_by_photo(panel, corners, len(paths)), strict=True)
+        return self.read_views([View(path, setup, own) for path, own in marked], panel, pen, rule, age_months)
 
+    def read_views(
+        self, views: Sequence[View], panel: Panel | None, pen: bool, rule: str, age_months: float | None
+    ) -> Reading:
+        """As `read`, for photos that differ in their scale or in which strips have corners."""
+        check_options(rule, age_months)
+        method = replace(self._method, pen=pen)
         observed: list[Observed] = []
-        for index, (path, own) in enumerate(
-            zip(paths, corners_by_photo(panel, corners, len(paths)), strict=True)
-        ):
+        for index, view in enumerate(views):
+            path, setup, own = view.photo, view.setup, view.corners
             first_number = 1 + sum(len(earlier.wheals) for earlier in observed)
             try:
                 observed.append(observe(Task(path, index, first_number, own), panel, setup, method))
@@ -96,6 +109,8 @@ class PrickReader:
             sites=scored.sites,
             controls=scored.controls if panel else None,
             warnings=(*_warnings(observed, observations), *scored.warnings),
+            observations=tuple(observations),
+            age_months=age_months,
         )
 
 

@@ -1,12 +1,12 @@
 """The result of reading a prick test. Everything that shows, stores or corrects a result takes this."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from typing import Any, Literal
 
 from edge.arrays import Point
 from edge.errors import Notice
 from edge.imaging.locate import Curve
-from edge.prick.site import Controls, Site
+from edge.prick.site import Controls, Observation, Site
 
 SCHEMA = 1
 Line = tuple[Point, Point]
@@ -67,13 +67,18 @@ class ModelUsed:
 class Reading:
     photos: tuple[PhotoRead, ...]
     model: ModelUsed
-    method: Literal["network", "pen"]
+    method: Literal["network", "pen", "ruler"]
     panel: str | None
     rule: str
     wheals: tuple[Wheal, ...]
     sites: tuple[Site, ...]
     controls: Controls | None
     warnings: tuple[Notice, ...]
+    # What the sites were scored from, unrounded, so that a correction can score them again.
+    observations: tuple[Observation, ...] = ()
+    age_months: float | None = None
 
     def to_json(self) -> dict[str, Any]:
-        return {"schema": SCHEMA, "file": self.photos[0].file, **asdict(self)}
+        fields = asdict(replace(self, observations=()))
+        del fields["observations"], fields["age_months"]
+        return {"schema": SCHEMA, "file": self.photos[0].file if self.photos else None, **fields}

@@ -56,6 +56,12 @@ def _observe(entry: Row, site: PanelSite) -> Observation:
         if longest_mm or perpendicular_mm:
             raise entry.error(f"{site.allergen} is marked as not tested but has a size. Remove one of them")
         return Observation(site, "not-tested")
+    return ruler_observation(site, longest_mm, perpendicular_mm)
+
+
+def ruler_observation(
+    site: PanelSite, longest_mm: float | None, perpendicular_mm: float | None
+) -> Observation:
     if longest_mm is None:
         return Observation(site, "unreadable", reasons=("one-diameter" if perpendicular_mm else "not-read",))
     if not longest_mm and not perpendicular_mm:
