@@ -14,10 +14,10 @@ from edge.tables import Row, read_table
 MAX_WHEAL_MM = 100
 
 _DIAMETERS = ("longest", "perpendicular")
-_ALIASES = SITE_ALIASES | {
-    "patient": ("patient id", "patient name"),
-    **{f"{name}_mm": (name, f"{name} diameter", f"{name} diameter mm") for name in _DIAMETERS},
+DIAMETER_ALIASES: dict[str, tuple[str, ...]] = {
+    f"{name}_mm": (name, f"{name} diameter", f"{name} diameter mm") for name in _DIAMETERS
 }
+_ALIASES = SITE_ALIASES | DIAMETER_ALIASES | {"patient": ("patient id", "patient name")}
 _NOT_TESTED = {"nt", "nottested", "nd", "notdone", "skipped"}
 
 
@@ -51,7 +51,7 @@ def read_ruler_table(path: str | Path) -> tuple[Observation, ...]:
 def _observe(entry: Row, site: PanelSite) -> Observation:
     if "".join(words(entry.text("longest_mm"))) in _NOT_TESTED:
         return Observation(replace(site, tested=False), "not-tested")
-    longest_mm, perpendicular_mm = (_diameter_mm(entry, f"{name}_mm") for name in _DIAMETERS)
+    longest_mm, perpendicular_mm = (diameter_mm(entry, f"{name}_mm") for name in _DIAMETERS)
     if not site.tested:
         if longest_mm or perpendicular_mm:
             raise entry.error(f"{site.allergen} is marked as not tested but has a size. Remove one of them")
@@ -73,7 +73,7 @@ def ruler_observation(
     return Observation(site, "measured", ruler_size(longest_mm, perpendicular_mm))
 
 
-def _diameter_mm(entry: Row, column: str) -> float | None:
+def diameter_mm(entry: Row, column: str) -> float | None:
     value = entry.number(column, "mm")
     if value is not None and not 0 <= value <= MAX_WHEAL_MM:
         raise entry.bad_value(column, f"is not a wheal's size. Write 0 to {MAX_WHEAL_MM} mm")

@@ -21,6 +21,7 @@ from train.wheal.networks import Architecture
 # Crops are stored finer than any network reads them, so that augmenting doesn't blur them.
 STORED_PX, STORED_PX_PER_MM = 160, 4.0
 UNKNOWN = -1.0
+UNLABELLED = "unlabelled"  # a label that marks skin about which nothing is known
 _CHUNK = 100
 _materials: Materials
 
@@ -106,10 +107,12 @@ def _example(rng: Rng, crops: CropSet, network: Architecture, output_px: int) ->
     known = {
         name: cv2.resize(viewed(plane), size, interpolation=cv2.INTER_AREA).astype(np.float32) / 255
         for name, plane in zip(crops.labels, planes[3:], strict=True)
-        if name in network.classes
+        if name in (*network.classes, UNLABELLED)
     }
     known["other"] = 1 - known["wheal"] - known.get("tag", 0)
     target = np.dstack([known.get(name, np.full(size, UNKNOWN, np.float32)) for name in network.classes])
+    if UNLABELLED in known:
+        target[known[UNLABELLED] > 0] = UNKNOWN
     return NORMALISATIONS[network.normalisation](rgb, network.px_per_mm), target
 
 
