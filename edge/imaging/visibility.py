@@ -18,7 +18,8 @@ LEAST_PX_PER_MM = 2.0
 _MOST_OBLIQUE = np.cos(np.radians(60))
 _DARKEST = 28  # in the brightest channel
 _BURNT = 244  # in the darkest channel
-_LEAST_DETAIL = 0.42  # of the other skin's
+_SOFT_SKIN_MM = 0.35  # how blurred skin looks when it is in focus
+_LEAST_DETAIL = 0.65  # of the other skin's
 
 
 @dataclass(frozen=True)
@@ -113,7 +114,7 @@ class Visibility:
             for sigma in (fine_mm, coarse_mm)
         )
         widening = max((fine + 1e-4) / (coarse + 1e-4), 1.01) ** 0.85
-        return np.sqrt([max(0.0, (coarse_mm**2 - widening * fine_mm**2) / (widening - 1))])
+        return np.sqrt([max(0.0, (coarse_mm**2 - widening * fine_mm**2) / (widening - 1) - _SOFT_SKIN_MM**2)])
 
     def share(self, mask: Array, centre_mm: Array, radius_mm: float = SITE_RADIUS_MM) -> float:
         values = self.grid.disc(mask, centre_mm, radius_mm)

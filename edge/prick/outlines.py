@@ -49,6 +49,7 @@ def find_regions(field: Array, grid: Grid, least_peak: float = 0.0) -> list[Regi
         # Holes are filled, and neighbours in the window are taken out.
         alone = np.where(own > 0, np.abs(window), -np.abs(window))
         fine = cv2.resize(alone, None, fx=_ZOOM, fy=_ZOOM, interpolation=cv2.INTER_CUBIC)
+        fine[[0, -1]] = fine[:, [0, -1]] = -1  # cubic interpolation can overshoot zero far from the blob
         fine_grid = Grid(grid.to_mm(np.array([left, top]) - _MARGIN - 0.5), grid.px_per_mm * _ZOOM)
         parts = _part(fine, fine_grid.px_per_mm)
         for part in parts:

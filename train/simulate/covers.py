@@ -42,7 +42,9 @@ def add_finger(rng: Rng, canvas: Canvas, tip_mm: Array, angle: float) -> None:
     reach = np.hypot(np.minimum(along, 0) + np.maximum(along - 70, 0), across) / radius_mm
     opacity = smoothstep((1 - reach) * radius_mm / rng.uniform(0.2, 0.8))
     roundness = np.sqrt(np.maximum(1 - reach**2, 0))
-    lit = (0.45 + 0.65 * roundness + rng.uniform(-0.3, 0.3) * across / radius_mm).clip(0.1)
+    lit = (
+        1.05 - rng.uniform(0.15, 0.65) * (1 - roundness) + rng.uniform(-0.3, 0.3) * across / radius_mm
+    ).clip(0.1)
     lit *= 1 + 0.03 * near.noise(rng, 0.4)
     if chance(rng, 0.3):
         colour = coloured(
@@ -61,11 +63,13 @@ def add_finger(rng: Rng, canvas: Canvas, tip_mm: Array, angle: float) -> None:
                 lit * (1 + 0.4 * free_edge),
                 np.sqrt(canvas.tone.rgb * [0.6, 0.36, 0.36]) * rng.uniform(0.8, 1.2),
             )
-            groove = np.exp(-(((plate - 1) * 12) ** 2))[..., None]
+            glint = np.exp(-(((across / radius_mm - rng.uniform(-0.4, 0.4)) / rng.uniform(0.1, 0.3)) ** 2))
+            pink = pink + coloured(glint, np.full(3, rng.uniform(0, 0.25)))
+            groove = np.exp(-(((plate - 1) * 12) ** 2))[..., None] * rng.uniform(0.2, 1.3)
             colour = (colour + nail * (pink - colour)) * (
                 1 - groove * np.array([0.2, 0.35, 0.35], np.float32)
             )
-    _hide(near, opacity, colour, rng.uniform(0.3, 1.2))
+    _hide(near, opacity, colour, rng.uniform(0.15, 1.2))
 
 
 def add_cloth(rng: Rng, canvas: Canvas, edge_mm: Array, angle: float) -> None:

@@ -147,14 +147,15 @@ def add_clutter(rng: Rng, canvas: Canvas, amount: float = 1.0) -> None:
 def _add_cover(rng: Rng, canvas: Canvas) -> Array:
     """Perhaps hide a part of the crop. Returns where a plain tag is."""
     kind = rng.choice(
-        ["none", "edge", "finger", "cloth", "paper", "tag"], p=[0.72, 0.11, 0.08, 0.03, 0.04, 0.02]
+        ["none", "edge", "finger", "cloth", "paper", "tag"], p=[0.68, 0.12, 0.11, 0.03, 0.04, 0.02]
     )
     angle = rng.uniform(0, 2 * np.pi)
     point = canvas.origin_mm + canvas.size_mm * (0.5 + heading(angle) * rng.uniform(-0.05, 0.48))
     if kind == "edge":
-        covers.add_arm_edge(rng, canvas, point, angle)
+        covers.add_arm_edge(rng, canvas, point + heading(angle) * rng.uniform(0, 8), angle)
     elif kind == "finger":
-        covers.add_finger(rng, canvas, point, angle + rng.normal(0, 0.6))
+        tip = point + heading(angle) * rng.uniform(0, 8)  # often only just in the frame
+        covers.add_finger(rng, canvas, tip, angle + rng.normal(0, 0.6))
     elif kind == "cloth":
         covers.add_cloth(rng, canvas, point, angle)
     elif kind == "paper":

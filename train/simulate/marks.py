@@ -149,9 +149,11 @@ def add_hair(rng: Rng, canvas: Canvas) -> None:
     ]
     hairs = [rotated(shapes[index % 12], angle) + canvas.somewhere(rng) for index in range(count)]
     colour = (
-        np.array([0.8, 0.68, 0.5]) if chance(rng, 0.3) else np.array([1.0, 0.7, 0.5]) * rng.uniform(0.01, 0.1)
+        canvas.tone.rgb * np.array([1.5, 1.8, 1.9])
+        if chance(rng, 0.3)
+        else np.array([1.0, 0.7, 0.5]) * rng.uniform(0.01, 0.1)
     )
-    canvas.lay(canvas.strokes(hairs, rng.uniform(0.025, 0.09)), colour)
+    canvas.lay(canvas.strokes(hairs, rng.uniform(0.02, 0.07)), colour)
 
 
 def add_tattoo(rng: Rng, canvas: Canvas, centre_mm: Array) -> None:

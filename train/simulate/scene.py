@@ -42,6 +42,7 @@ class Scene:
     clutter: float = 0.3
     harshness: float = 0.3
     light: Light | None = None
+    sensor: Sensor | None = None
     px_per_mm: float = 5.0  # of the skin's layers
 
 
@@ -84,7 +85,7 @@ def render_scene(rng: Rng, materials: Materials, scene: Scene) -> Rendered:
         near = canvas.around(np.array(at_mm), 20)
         covers.add_paper(rng, near, np.array(at_mm), rng.uniform(12, 17, 2), rng.uniform(0, np.pi), "gauze")
 
-    sensor = Sensor.draw(rng, canvas.tone.rgb, scene.harshness)
+    sensor = scene.sensor or Sensor.draw(rng, canvas.tone.rgb, scene.harshness)
     if any(laid.paper.markers for laid in scene.papers):
         # A phone holds the exposure down when there is white paper in view.
         sensor = replace(sensor, gain=min(sensor.gain, 2.2))

@@ -86,6 +86,8 @@ def _random_view(rng: Rng, network: Architecture) -> Array:
     zoom = network.px_per_mm / STORED_PX_PER_MM * np.exp(rng.uniform(-0.08, 0.22) + rng.normal(0, 0.05, 2))
     linear = rotated(np.diag(zoom * [rng.choice([-1, 1]), 1]), np.radians(degrees))
     spare_px = abs(zoom.mean() * STORED_PX - network.crop_px) / 2 + 2
+    if rng.random() < 0.15:  # far enough to show the mirror image that the device pads a photo's edge with
+        spare_px += 0.35 * network.crop_px
     centre = (network.crop_px - 1) / 2 + rng.uniform(-spare_px, spare_px, 2)
     return np.column_stack([linear, centre - linear @ np.full(2, (STORED_PX - 1) / 2)])
 
@@ -98,10 +100,9 @@ def _example(rng: Rng, crops: CropSet, network: Architecture, output_px: int) ->
         return cv2.warpAffine(image, place, (network.crop_px,) * 2, borderMode=cv2.BORDER_REFLECT)
 
     gamma = np.exp(rng.normal(0, 0.15) + rng.normal(0, 0.04, 3))
-    rgb = cv2.LUT(
-        viewed(cv2.merge(planes[:3])),
-        np.rint(255 * (np.arange(256)[:, None, None] / 255) ** gamma).astype(np.uint8),
-    )
+    gain = rng.uniform(1, 1.35) if rng.random() < 0.08 else 1.0  # overexposed, so that red clips
+    curve = np.minimum(gain * (np.arange(256)[:, None, None] / 255) ** gamma, 1)
+    rgb = cv2.LUT(viewed(cv2.merge(planes[:3])), np.rint(255 * curve).astype(np.uint8))
 
     size = (output_px, output_px)
     known = {
