@@ -26,7 +26,8 @@ def time_warnings(model: PatchModel, sites: Sequence[Sequence[Visit]]) -> Iterat
     elif odd := sorted(alone - set(trained)):
         yield Notice(
             "hours-differ",
-            f"The model was trained on readings at {_listed(trained)}, not at {_listed(odd)}. Trust those scores less.",
+            f"The model was trained on readings at {_listed(trained)}, not at {_listed(odd)}. Trust those "
+            "scores less.",
         )
     if pairs and not model.change:
         yield Notice("no-change-model", "The model has no change forest, so each reading was scored alone.")
@@ -34,7 +35,8 @@ def time_warnings(model: PatchModel, sites: Sequence[Sequence[Visit]]) -> Iterat
         spans = [f"{first:g} to {second:g} h" for first, second in (model.change.spec.hours, *other)]
         yield Notice(
             "hours-differ",
-            f"The model was trained on the change from {spans[0]}, not {' or '.join(spans[1:])}. Trust those scores less.",
+            f"The model was trained on the change from {spans[0]}, not {' or '.join(spans[1:])}. Trust "
+            "those scores less.",
         )
     if any(times) and max(hours for site in times for hours in site) < FINAL_HOURS:
         yield Notice(
@@ -57,7 +59,8 @@ def angry_back(positives: Sequence[Place], whose: str = "") -> Iterator[Notice]:
         return
     yield Notice(
         "angry-back",
-        f"{whose}{finding}. One strong reaction can excite others (angry back): consider retesting them apart.",
+        f"{whose}{finding}. One strong reaction can excite others (angry back): consider retesting them "
+        "apart.",
     )
 
 

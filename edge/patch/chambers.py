@@ -33,12 +33,17 @@ _OFF_CENTRE_REDNESS, _SURROUND_REDNESS = 0.1, 0.15
 _ADVICE = ADVICE | {
     "blur": "The photo is blurred. Hold still, tap the skin to focus, and retake it.",
     "glare": "There is glare on the skin. Wipe off grease, turn off the flash, and retake the photo.",
-    "overexposed": "The skin is overexposed, which hides redness. Tap the skin to set the exposure, and retake the photo.",
-    "tilt": "Skin is seen from too far to the side. Hold the camera square to the back, and retake the photo.",
+    "overexposed": "The skin is overexposed, which hides redness. Tap the skin to set the exposure, and "
+    "retake the photo.",
+    "tilt": "Skin is seen from too far to the side. Hold the camera square to the back, and retake the "
+    "photo.",
     "out-of-frame": "Some chambers are outside the photo. Retake it from further away, or check the corners.",
-    "covered": "Some chambers are covered or deeply stained. Move tape, clothes and the tag off them, and retake the photo.",
-    "no-normal-skin": "Some chambers have too little bare skin round them. Retake the photo with 2 cm to spare.",
-    "dark-skin": "Redness shows less on this skin, so a low score is less sure. Use side light, and feel every site.",
+    "covered": "Some chambers are covered or deeply stained. Move tape, clothes and the tag off them, and "
+    "retake the photo.",
+    "no-normal-skin": "Some chambers have too little bare skin round them. Retake the photo with 2 cm to "
+    "spare.",
+    "dark-skin": "Redness shows less on this skin, so a low score is less sure. Use side light, and feel "
+    "every site.",
 }
 
 

@@ -36,7 +36,7 @@ FEATURES = (*MEASURES, *RELATIVE)
 REDNESS = "haemoglobin_mean_rel"
 
 # Absorbance in R, G and B of shade, melanin and haemoglobin. Three channels give the three amounts.
-_ABSORBANCE = np.array([[1, 1, 1], [0.66, 1, 1.6], [0.15, 1, 0.95]])
+_ABSORBANCE = np.array([[1, 1, 1], [0.59, 1, 2.01], [0.35, 1, 0.63]])
 _TO_PIGMENTS = -np.linalg.inv(_ABSORBANCE.T).astype(np.float32)
 _HAEMOGLOBIN, _MELANIN = _TO_PIGMENTS[2], _TO_PIGMENTS[1]
 _LUMA = np.array([[0.3, 0.5, 0.2]], np.float32)
@@ -98,7 +98,8 @@ def measure(rgb: Array, usable: Array, light_rgb: Array | None = None) -> Array 
     low, middle, high = _quantiles(excess[_SURROUND], 0.25, 0.5, 0.75)
     shape = [_quantiles(inside, 0.15)[0], *(excess[part].mean() for part in (_CENTRE, _RIM, _HALO))]
     red_area_mm2 = np.clip(excess[_NEAR] / _RED - 0.5, 0, 1).sum()
-    contrast = (inside.mean() - middle) / (high - low + 0.02)
+    # The floor is about two steps of JPEG's colour, below which the spread is the file's and not the skin's.
+    contrast = (inside.mean() - middle) / (high - low + 0.1)
     absolute = _colour(chamber - light, (skin - light) @ _HAEMOGLOBIN)
     return np.concatenate(
         [

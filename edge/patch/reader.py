@@ -98,7 +98,8 @@ class PatchReader:
         if self.model.source != PHOTO_SOURCE:
             raise SkinreadError(
                 "wrong-source",
-                f"The model {self.model.name} was trained on {self.model.source} measurements, so it can't score "
+                f"The model {self.model.name} was trained on {self.model.source} measurements, so it can't "
+                "score "
                 "photos. Use it with --table, or train one on the features.csv that --out writes.",
             )
 
@@ -107,7 +108,8 @@ def _check_hours(paths: Sequence[str], hours: Sequence[float]) -> None:
     if not paths or len(hours) != len(paths):
         raise SkinreadError(
             "bad-hours",
-            f"There are {len(paths)} photo(s) and {len(hours)} reading time(s). Give one time each, as --hours 48,72.",
+            f"There are {len(paths)} photo(s) and {len(hours)} reading time(s). Give one time each, as "
+            "--hours 48,72.",
         )
     if not all(_LEAST_HOURS <= one <= MOST_HOURS for one in hours):
         raise SkinreadError(

@@ -168,7 +168,8 @@ def _leaks(rows: Rows) -> Iterator[Notice]:
     ]:
         yield Notice(
             "possible-leak",
-            f"{', '.join(perfect)} alone sorts the labels almost perfectly. If it was derived from them, --drop it.",
+            f"{', '.join(perfect)} alone sorts the labels almost perfectly. If it was derived from them, "
+            "--drop it.",
         )
     if (gaps := strength(np.isnan(rows.values).sum(axis=1).astype(float))) > 0.7:
         yield Notice(

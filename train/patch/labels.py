@@ -77,6 +77,7 @@ def _use(row: Row, column: str, rule: LabelRule) -> Use:
     if grade is None:
         raise row.bad_value(
             column,
-            "is no grade. Write 0 or 1, or -, ?+, +, ++, +++, IR or NT, or name the positives with --positive",
+            "is no grade. Write 0 or 1, or -, ?+, +, ++, +++, IR or NT, or name the positives with "
+            "--positive",
         )
     return "positive"

@@ -78,7 +78,8 @@ def _is_our_export(table: Table) -> bool:
     if len(sources) > 1:
         raise SkinreadError(
             "mixed-sources",
-            f"{table.source} mixes features from {' and '.join(sorted(sources))}. Train on one source at a time.",
+            f"{table.source} mixes features from {' and '.join(sorted(sources))}. Train on one source at a "
+            "time.",
         )
     return sources == {PHOTO_SOURCE}
 

@@ -36,6 +36,7 @@ def patient_rows(materials: Materials, seed: int, patient: int) -> Iterator[list
     """Each day has its own light, and a phone that balances and exposes it afresh."""
     rng = np.random.default_rng([seed, patient])
     tone, back = materials.tones.draw(rng), Back.draw(rng)
+    leniency = rng.lognormal(0, 0.3)
     days = [(hours, Light.draw(rng), Sensor.draw(rng, tone.rgb, 0.6)) for hours in HOURS]
     for site, kind in enumerate(_CHAMBERS, 1):
         course = Course.draw(rng, kind)
@@ -46,7 +47,7 @@ def patient_rows(materials: Materials, seed: int, patient: int) -> Iterator[list
                 f"sim-{patient}",
                 site,
                 hours,
-                course.grade(hours),
+                course.grade(hours, leniency),
                 kind,
                 tone.group,
                 "yes",
@@ -58,7 +59,7 @@ def patient_rows(materials: Materials, seed: int, patient: int) -> Iterator[list
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("out", type=Path, metavar="TABLE")
-    parser.add_argument("--patients", type=int, default=900)
+    parser.add_argument("--patients", type=int, default=700)
     parser.add_argument("--skin", type=Path, metavar="FOLDER", help="close-ups of real skin")
     parser.add_argument("--spectra", type=Path, metavar="TABLE", help="measured skin reflectance")
     parser.add_argument("--seed", type=int, default=0)

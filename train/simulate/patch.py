@@ -45,8 +45,10 @@ class Course:
         now, at_72 = np.exp(-0.5 * (np.log(np.array([hours, 72]) / self.peak_hours) / 0.55) ** 2)
         return self.level_at_72 * float(now / at_72)
 
-    def grade(self, hours: float) -> Grade:
-        grade = next((grade for grade, least in _LEAST_LEVELS.items() if self.level(hours) >= least), "-")
+    def grade(self, hours: float, leniency: float = 1.0) -> Grade:
+        """`leniency` scales the level, as readers differ in what they call a +."""
+        level = self.level(hours) * leniency
+        grade = next((grade for grade, least in _LEAST_LEVELS.items() if level >= least), "-")
         return "IR" if self.kind == "irritant" and grade != "-" else grade
 
 
@@ -55,13 +57,13 @@ class Back:
     """What all of a patient's chambers share."""
 
     square: bool = False
-    redness: float = 0.18  # haemoglobin for each level
+    redness: float = 0.21  # haemoglobin for each level
     tape_redness: float = 0.0  # when the strips come off
 
     @classmethod
     def draw(cls, rng: Rng) -> "Back":
         return cls(
-            chance(rng, 0.5), log_uniform(rng, 0.12, 0.28), log_uniform(rng, 0.02, 0.2) * chance(rng, 0.5)
+            chance(rng, 0.5), log_uniform(rng, 0.13, 0.34), log_uniform(rng, 0.02, 0.2) * chance(rng, 0.5)
         )
 
 

@@ -8,11 +8,12 @@ import cv2
 import numpy as np
 
 from edge.arrays import Array, Point
+from edge.imaging.paper import Tag
 from edge.panels import Panel
 from edge.patch.features import PX_PER_MM, TILE_MM
 from edge.patch.layout import strips_of
 from train.simulate import pen
-from train.simulate.camera import Shot
+from train.simulate.camera import Laid, Picture, Shot, photograph
 from train.simulate.canvas import Canvas
 from train.simulate.crops import add_clutter
 from train.simulate.fields import Rng, chance, log_uniform
@@ -22,6 +23,8 @@ from train.simulate.sensor import Sensor, compressed, expose
 from train.simulate.skin import Materials, add_skin_texture
 from train.simulate.tones import Tone
 
+# Casts that a phone leaves uncorrected: red against blue differs by a factor of 2.2 between them.
+WARM, COOL = (1.22, 1.0, 0.82), (0.82, 1.0, 1.22)
 PITCH_MM = 20.0
 _STRIP_PITCH_MM = 60.0
 _TILE_PX_PER_MM = 5
@@ -78,6 +81,28 @@ def tested_back(
     return Tested(canvas, Back(tape_redness=0.04), list(zip(centres_mm, courses, strict=True)))
 
 
+def visit_shot(rng: Rng, size_px: tuple[int, int], distance_mm: float) -> Shot:
+    """A hand-held photo, never taken from quite the same place twice."""
+    x_mm, y_mm = rng.uniform(-8, 8, 2)
+    return Shot(
+        size_px,
+        distance_mm * rng.uniform(0.95, 1.05),
+        tilt=rng.uniform(0, 10),
+        tilt_towards=rng.uniform(0, 360),
+        roll=rng.uniform(-8, 8),
+        aim_mm=(x_mm, y_mm - 15),
+    )
+
+
+def photograph_back(
+    rng: Rng, tested: Tested, hours: float, shot: Shot, balance: tuple[float, float, float] = (1, 1, 1)
+) -> Picture:
+    """The tag is laid afresh, somewhere above the strips."""
+    top_mm = min(centre_mm[1] for centre_mm, _ in tested.chambers)
+    tag = Laid(Tag(coded=True), (rng.uniform(-20, 20), top_mm - 34), rng.uniform(-20, 20))
+    return photograph(rng, tested.at(hours), shot, Light.draw(rng), Sensor(white_balance=balance), [tag])
+
+
 def tested_tile(rng: Rng, materials: Materials, tone: Tone, back: Back, course: Course) -> Tested:
     """A chamber in the middle, with a reacting neighbour now and then."""
     side_px, corner_mm = TILE_MM * _TILE_PX_PER_MM, (1 / _TILE_PX_PER_MM - TILE_MM) / 2
@@ -94,6 +119,9 @@ def tested_tile(rng: Rng, materials: Materials, tone: Tone, back: Back, course: 
 def tile_photo(rng: Rng, canvas: Canvas, light: Light, sensor: Sensor) -> Array:
     """The tile as the reader unwraps it: a little off centre, and at the reader's resolution."""
     radiance = shade(canvas, light, 1 / log_uniform(rng, 90, 600))
-    rgb = compressed(expose(rng, radiance, sensor), sensor.jpeg_quality)
-    move = np.column_stack([np.eye(2) * PX_PER_MM / _TILE_PX_PER_MM, rng.normal(0, _AIM_MM, 2) * PX_PER_MM])
-    return cv2.warpAffine(rgb, move, (TILE_MM * PX_PER_MM,) * 2, borderMode=cv2.BORDER_REFLECT)
+    photo_px = round(TILE_MM * log_uniform(rng, 6, 12))
+    rgb = compressed(expose(rng, cv2.resize(radiance, (photo_px, photo_px)), sensor), sensor.jpeg_quality)
+    side_px = TILE_MM * PX_PER_MM
+    move = np.column_stack([np.eye(2), (rng.normal(0, _AIM_MM, 2) * PX_PER_MM).round()])
+    tile = cv2.resize(rgb, (side_px, side_px), interpolation=cv2.INTER_AREA)
+    return cv2.warpAffine(tile, move, (side_px, side_px), borderMode=cv2.BORDER_REFLECT)

@@ -95,7 +95,8 @@ def associations(study: Study) -> Iterator[Block]:
         axis=0
     )
     yield paragraph(
-        f"Of {len(found)} two-sided Fisher tests, {raw} have p under 0.05, {strict} after Bonferroni's correction "
+        f"Of {len(found)} two-sided Fisher tests, {raw} have p under 0.05, {strict} after Bonferroni's "
+        "correction "
         f"and {lenient} after Benjamini and Hochberg's. Each patient counts once in a test."
     )
     yield table(

@@ -55,7 +55,7 @@ def _best_neighbours(split: Split) -> tuple[str, Validated]:
     fewest = min(len(fitted) for fitted, _ in split.folds)
     grid = {
         f"KNN (k = {k}, {weights})": validate(partial(_fit, KNeighborsClassifier(k, weights=weights)), split)
-        for k, weights in product((3, 5, 11, 21, 41), ("uniform", "distance"))
+        for k, weights in product((3, 5, 11, 21, 41, 81), ("uniform", "distance"))
         if k <= fewest
     }
     return max(grid.items(), key=lambda item: item[1].cv_auc)

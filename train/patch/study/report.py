@@ -41,9 +41,12 @@ def make_report(study: Study) -> Report:
     blocks = [
         paragraph(
             f"On {Path(dataset.table.source).name}, the random forest's AUC for {dataset.keys.label} is "
-            f"{test_auc.text()} on held-out patients, and {forest.cv_auc:.3f} in cross-validation. Brackets hold "
-            f"95% intervals from {study.effort.draws:,} bootstrap draws of whole patients. Gaps are filled by KNN "
-            "here, as in the paper; an exported model uses medians, and `skinread train patch` reports its figures."
+            f"{test_auc.text()} on held-out patients, and {forest.cv_auc:.3f} in cross-validation. Brackets "
+            "hold "
+            f"95% intervals from {study.effort.draws:,} bootstrap draws of whole patients. Gaps are filled "
+            "by KNN "
+            "here, as in the paper; an exported model uses medians, and `skinread train patch` reports its "
+            "figures."
         )
     ]
     if dataset.simulated:

@@ -78,7 +78,8 @@ def paired(study: Study) -> Iterator[Block]:
     folds = _gain(split.train, without.out_of_fold, with_change.out_of_fold, draws)
     test = _gain(split.test, without.test_scores, with_change.test_scores, draws)
     yield table(
-        f"The {change.hours[1]:g} h reading without and with its change: the same rows, folds and bootstrap draws.",
+        f"The {change.hours[1]:g} h reading without and with its change: the same rows, folds and bootstrap "
+        "draws.",
         ("Rows", "AUC without", "AUC with", "Gain"),
         [
             (name, *(one.text() for one in own))
