@@ -39,7 +39,7 @@ class Match:
     to_mm: Array
 
     def carry(self, corners_mm: Array) -> Array | None:
-        """Where a strip's corners went, by the marks near that strip alone, or `None` if they are too few."""
+        """Where a strip's corners went, by the marks near it alone, or `None` if they are too few."""
         low, high = corners_mm.min(axis=0) - _NEAR_MM, corners_mm.max(axis=0) + _NEAR_MM
         near = ((self.from_mm > low) & (self.from_mm < high)).all(axis=1)
         fit = _fit(self.from_mm[near], self.to_mm[near], _LOCAL_MM)

@@ -1,4 +1,4 @@
-"""Warnings about a scored test as a whole: its reading times, and an angry back."""
+"""Warnings about a scored test as a whole: its reading times, an angry back, and a blank that reacts."""
 
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
@@ -11,6 +11,7 @@ from edge.patch.series import nominal_hours
 
 MANY_POSITIVES = 5
 CLUSTER = 3
+_BLANKS = frozenset({"blank", "negative control", "petrolatum", "vehicle", "empty chamber"})
 
 
 def time_warnings(model: PatchModel, sites: Sequence[Sequence[Visit]]) -> Iterator[Notice]:
@@ -26,8 +27,8 @@ def time_warnings(model: PatchModel, sites: Sequence[Sequence[Visit]]) -> Iterat
     elif odd := sorted(alone - set(trained)):
         yield Notice(
             "hours-differ",
-            f"The model was trained on readings at {_listed(trained)}, not at {_listed(odd)}. Trust those "
-            "scores less.",
+            f"The model was trained on readings at {_listed(trained)}, not at {_listed(odd)}. "
+            "Trust those scores less.",
         )
     if pairs and not model.change:
         yield Notice("no-change-model", "The model has no change forest, so each reading was scored alone.")
@@ -35,8 +36,8 @@ def time_warnings(model: PatchModel, sites: Sequence[Sequence[Visit]]) -> Iterat
         spans = [f"{first:g} to {second:g} h" for first, second in (model.change.spec.hours, *other)]
         yield Notice(
             "hours-differ",
-            f"The model was trained on the change from {spans[0]}, not {' or '.join(spans[1:])}. Trust "
-            "those scores less.",
+            f"The model was trained on the change from {spans[0]}, not {' or '.join(spans[1:])}. "
+            "Trust those scores less.",
         )
     if any(times) and max(hours for site in times for hours in site) < FINAL_HOURS:
         yield Notice(
@@ -59,9 +60,19 @@ def angry_back(positives: Sequence[Place], whose: str = "") -> Iterator[Notice]:
         return
     yield Notice(
         "angry-back",
-        f"{whose}{finding}. One strong reaction can excite others (angry back): consider retesting them "
-        "apart.",
+        f"{whose}{finding}. One strong reaction can excite others (angry back): "
+        "consider retesting them apart.",
     )
+
+
+def reacting_blanks(positives: Sequence[Place]) -> Iterator[Notice]:
+    for place in positives:
+        if place.allergen.casefold() in _BLANKS:
+            yield Notice(
+                "blank-reacts",
+                f"The chamber with no allergen ({place.allergen}) scores high. Check which way round the "
+                "strip lies in the overlay, and look for a reaction to the tape.",
+            )
 
 
 def _cluster(start: Place, places: Sequence[Place]) -> list[Place]:

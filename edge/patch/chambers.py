@@ -112,7 +112,7 @@ def _chamber(view: Visibility, usable: Array, light: Array | None, centre_mm: Ar
 
 
 def _is_off_centre(tile: Array) -> bool:
-    """Whether a chamber's worth of skin, up to half way to the next chamber, is clearly redder than this one."""
+    """Whether a chamber's worth of skin, up to half way to the next, is clearly redder than this one."""
     redness = cv2.blur(haemoglobin_map(tile), (6, 6))
     middle, reach = TILE_MM // 2, 9
     near = redness[middle - reach : middle + reach + 1, middle - reach : middle + reach + 1]

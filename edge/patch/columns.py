@@ -14,16 +14,21 @@ SOURCE_COLUMN = "feature_source"
 SIMULATED_COLUMN = "simulated"
 _LARGEST = 1e30  # the trees compare in float32
 _UNREAD_SHARE = 0.8
+_LEAST_MEASUREMENTS = 3
 
 
 @dataclass(frozen=True)
 class Column:
-    """`zero_with` names the volumes that make this height zero when they all are."""
+    """`zero_with` names the volumes that make this height zero when they all are.
+
+    A column `of_patient`, such as age, is the same on all of a patient's rows.
+    """
 
     name: str
     kind: Literal["number", "flag", "category"] = "number"
     categories: Sequence[str] = ()
     zero_with: Sequence[str] = ()
+    of_patient: bool = False
 
     @property
     def features(self) -> list[str]:
@@ -74,7 +79,10 @@ def _cells(row: Row, column: Column) -> Sequence[float | None]:
 
 def unread(values: Array, columns: Sequence[Column]) -> Array:
     """The rows with so few measurements that a score would be the medians' and not their own."""
-    measurements = values[:, number_features(columns) or slice(None)]
+    owners = [column for column in columns for _ in column.features]
+    numbers = number_features(columns)
+    of_site = [index for index in numbers if not owners[index].of_patient]
+    measurements = values[:, of_site if len(of_site) >= _LEAST_MEASUREMENTS else numbers or slice(None)]
     empty: Array = np.isnan(measurements).mean(axis=1) >= _UNREAD_SHARE
     return empty
 

@@ -1,10 +1,10 @@
 """Exact SHAP values of a forest's vote, as the path-dependent TreeExplainer defines them.
 
-A leaf is a product over the features on its path: each gives `inside` (1 if the row passes its splits) when it
-is known, and `share` (the part of the training weight that passed) when it is not. The Shapley value of feature
-i in such a product is (inside_i − share_i) times the integral over t from 0 to 1 of the product, over the other
-features, of share + t (inside − share). That is a polynomial, so a few Gauss points integrate it exactly, for
-all leaves at once.
+A leaf is a product over the features on its path: each gives `inside` (1 if the row passes its splits) when
+it is known, and `share` (the part of the training weight that passed) when it is not. The Shapley value of
+feature i in such a product is (inside_i − share_i) times the integral over t from 0 to 1 of the product, over
+the other features, of share + t (inside − share). That is a polynomial, so a few Gauss points integrate it
+exactly, for all leaves at once.
 """
 
 from dataclasses import dataclass

@@ -78,6 +78,7 @@ class Forest:
     spec: ForestSpec
     bundle: Bundle
     runtime: str
+    precision: str
 
     @cached_property
     def trees(self) -> Trees:
@@ -90,7 +91,7 @@ class Forest:
     @cached_property
     def _run(self) -> Run:
         runtime = RUNTIMES[choose_runtime(self.runtime)]
-        return runtime.load(self.bundle.read(forest_file(self.name, runtime.suffix)), 1)
+        return runtime.load(self.bundle.read(forest_file(self.name, runtime.suffix, self.precision)), 1)
 
     def score(self, rows: Array) -> Array:
         """The vote for each of (rows, features). A NaN takes the stored median."""
@@ -112,15 +113,21 @@ class PatchModel:
     change: Forest | None
 
 
-def load_model(model: str | Path = DEFAULT_MODEL, runtime: str = "numpy") -> PatchModel:
+def load_model(
+    model: str | Path = DEFAULT_MODEL, runtime: str = "numpy", precision: str = "float32"
+) -> PatchModel:
+    """Only the TFLite runtimes have the `int8` precision."""
     if runtime not in FOREST_RUNTIMES:
         raise SkinreadError(
             "no-runtime", f"A forest can't run on {runtime}. Choose from: {', '.join(FOREST_RUNTIMES)}."
         )
+    if runtime == "numpy" and precision != "float32":
+        raise SkinreadError("no-runtime", f"NumPy scores in float32, not {precision}. Choose litert.")
     bundle = open_bundle(model, KIND)
     spec = bundle.spec
     forests = {
-        name: Forest(name, ForestSpec(**one), bundle, runtime) for name, one in spec["forests"].items()
+        name: Forest(name, ForestSpec(**one), bundle, runtime, precision)
+        for name, one in spec["forests"].items()
     }
     return PatchModel(
         bundle.name,

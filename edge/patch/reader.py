@@ -6,12 +6,12 @@ from pathlib import Path
 from edge.arrays import Point
 from edge.errors import Notice, SkinreadError
 from edge.imaging.grid import Corners
-from edge.imaging.locate import Setup, locate_skin
+from edge.imaging.locate import Setup, open_and_locate
 from edge.imaging.paper import TAG_MM
-from edge.imaging.photo import PhotoSource, load_photo
+from edge.imaging.photo import PhotoSource
 from edge.inference.bundle import sha256
 from edge.panels import Panel, PanelSite
-from edge.patch.cautions import angry_back, time_warnings
+from edge.patch.cautions import angry_back, reacting_blanks, time_warnings
 from edge.patch.chambers import measure_photo
 from edge.patch.features import PHOTO_SOURCE
 from edge.patch.layout import Day, Placed, check_corner_count, layout_warnings, place_strips
@@ -24,6 +24,7 @@ from edge.timing import stage
 
 _ONE_CHAMBER = Panel("", (PanelSite("chamber", 1, 1),))
 _LEAST_HOURS = 12
+_LEAST_PX_PER_MM = 3.0  # a half-size decode with less than this is done again in full
 
 
 class PatchReader:
@@ -49,8 +50,8 @@ class PatchReader:
     ) -> PatchReading:
         """Read one patient's test, with one value of `hours` for each photo.
 
-        `corners` has four points for each strip of the panel, or `at` one for a single chamber. They are either
-        the first photo's alone, or every photo's in turn.
+        `corners` has four points for each strip of the panel, or `at` one for a single chamber. They are
+        either the first photo's alone, or every photo's in turn.
         """
         sources = [photos] if isinstance(photos, PhotoSource) else photos
         paths = [str(source) for source in sources]
@@ -88,7 +89,8 @@ class PatchReader:
             for site, visits in zip(layout.sites, scored, strict=True)
         )
         warnings += time_warnings(self.model, scored)
-        warnings += angry_back([site.place for site in sites if site.result.band == "above-standard"])
+        high = [site.place for site in sites if site.result.band == "above-standard"]
+        warnings += [*angry_back(high), *reacting_blanks(high)]
         warnings += _test_warnings(layout, seen)
         return PatchReading(
             paths[0], tuple(seen), describe(self.model), layout.name or None, sites, tuple(warnings)
@@ -99,8 +101,7 @@ class PatchReader:
             raise SkinreadError(
                 "wrong-source",
                 f"The model {self.model.name} was trained on {self.model.source} measurements, so it can't "
-                "score "
-                "photos. Use it with --table, or train one on the features.csv that --out writes.",
+                "score photos. Use it with --table, or train one on the features.csv that --out writes.",
             )
 
 
@@ -108,8 +109,8 @@ def _check_hours(paths: Sequence[str], hours: Sequence[float]) -> None:
     if not paths or len(hours) != len(paths):
         raise SkinreadError(
             "bad-hours",
-            f"There are {len(paths)} photo(s) and {len(hours)} reading time(s). Give one time each, as "
-            "--hours 48,72.",
+            f"There are {len(paths)} photo(s) and {len(hours)} reading time(s). "
+            "Give one time each, as --hours 48,72.",
         )
     if not all(_LEAST_HOURS <= one <= MOST_HOURS for one in hours):
         raise SkinreadError(
@@ -142,12 +143,13 @@ def _layout(
 
 
 def _open(path: PhotoSource, setup: Setup) -> Day:
-    with stage("decode"):
-        photo = load_photo(path)
     try:
-        return Day(photo, locate_skin(photo, setup)[0])
+        photo, skins = open_and_locate(path, setup, _LEAST_PX_PER_MM)
     except SkinreadError as error:
+        if str(path) in error.message:
+            raise
         raise SkinreadError(error.code, f"{path}: {error.message}") from None
+    return Day(photo, skins[0])
 
 
 def _strip_seen(day: Day, placed: Placed) -> StripSeen:

@@ -18,7 +18,10 @@ FINAL_HOURS = 72.0
 _TREND_REDNESS, _TREND_SHARE, _TREND_SCORE = 0.035, 0.2, 0.1
 
 _SIMULATED = "A score from simulated training, not a probability. The clinician sets the grade."
-_TRAINED = "The forest's vote; the probability is calibrated on the training clinic's grades. The clinician sets the grade."
+_TRAINED = (
+    "The forest's vote; the probability is calibrated on the training clinic's grades. "
+    "The clinician sets the grade."
+)
 
 
 def describe(model: PatchModel) -> PatchModelUsed:
@@ -41,7 +44,7 @@ def named(names: Sequence[str], values: Array) -> dict[str, float | None]:
 
 
 def score_visits(model: PatchModel, sites: Sequence[Sequence[Visit]], explain: bool) -> list[list[Visit]]:
-    """Each site's visits are in order of time. One that follows another measured one gets the change forest."""
+    """Each site's visits are in order of time. One that follows a measured one gets the change forest."""
     visits = [visit for site in sites for visit in site]
     measured, earlier = _links(sites)
     if measured:
@@ -138,7 +141,7 @@ def _drivers(forest: Forest, rows: Array) -> list[tuple[Driver, ...]]:
 
 
 def decide(place: Place, visits: Sequence[Visit]) -> PatchSite:
-    """The highest score from 72 h on speaks for a chamber, since a reaction may come late or be gone by day 7.
+    """The highest score from 72 h on speaks for a chamber: a reaction may come late, or be gone by day 7.
 
     An earlier reading never stands in for an unreadable final one.
     """

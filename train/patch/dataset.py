@@ -40,7 +40,7 @@ class Request:
 
 @dataclass(frozen=True)
 class Rows:
-    """Labelled rows. `values` is (rows, features) with NaN where missing, and `index` their place in the table."""
+    """Labelled rows. `values` is (rows, features), NaN where missing. `index` is their place in the table."""
 
     features: tuple[str, ...]
     values: Array
@@ -147,6 +147,13 @@ def _usual_hours(series: Sequence[dict[float, int]]) -> tuple[float, float]:
 def _omissions(labels: Labels, read: Array, change: Change | None) -> Iterator[Notice]:
     if excluded := [f"{count.rows} × {count.value}" for count in labels.counts if count.use == "exclude"]:
         yield Notice("labels-left-out", f"Rows left out for their label: {', '.join(excluded)}.")
+    levels = [labels.severity[labels.known & (labels.positive == side)] for side in (False, True)]
+    if np.nanmax(levels[0], initial=0) > np.nanmin(levels[1], initial=np.inf):
+        yield Notice(
+            "stronger-grade-negative",
+            "A grade counts as negative although a weaker one is positive. List every positive grade after "
+            "--positive.",
+        )
     if empty := int((labels.known & ~read).sum()):
         yield Notice("rows-unread", f"{empty} graded rows have next to no measurements, and were left out.")
     if change and change.sites_left_out:
@@ -168,8 +175,8 @@ def _leaks(rows: Rows) -> Iterator[Notice]:
     ]:
         yield Notice(
             "possible-leak",
-            f"{', '.join(perfect)} alone sorts the labels almost perfectly. If it was derived from them, "
-            "--drop it.",
+            f"{', '.join(perfect)} alone sorts the labels almost perfectly. "
+            "If it was derived from them, --drop it.",
         )
     if (gaps := strength(np.isnan(rows.values).sum(axis=1).astype(float))) > 0.7:
         yield Notice(

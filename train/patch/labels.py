@@ -18,7 +18,7 @@ Use = Literal["positive", "negative", "exclude"]
 
 @dataclass(frozen=True)
 class LabelRule:
-    """Without `positive`, + and above are positive. A doubtful reaction is neither; an irritant is no allergy."""
+    """Without `positive`, + and above are positive. Doubtful is neither, and an irritant is no allergy."""
 
     positive: Sequence[str] = ()
     doubtful: Use = "exclude"
@@ -77,7 +77,7 @@ def _use(row: Row, column: str, rule: LabelRule) -> Use:
     if grade is None:
         raise row.bad_value(
             column,
-            "is no grade. Write 0 or 1, or -, ?+, +, ++, +++, IR or NT, or name the positives with "
-            "--positive",
+            "is no grade. Write 0 or 1, or -, ?+, +, ++, +++, IR or NT, "
+            "or name the positives with --positive",
         )
     return "positive"

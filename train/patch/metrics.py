@@ -12,7 +12,7 @@ METRICS = ("auc", "sensitivity", "specificity", "ppv", "npv", "f1")
 
 
 def screening_threshold(positive: Array, out_of_fold: Array) -> float:
-    """The highest threshold, in steps of 0.01, that catches 95% of the positives. Never above the standard."""
+    """The highest threshold, in steps of 0.01, that catches 95% of the positives; 0.5 at most."""
     scores = np.sort(out_of_fold[positive])
     return min(STANDARD_THRESHOLD, shown(scores[int(round((1 - SCREENING_SENSITIVITY) * len(scores), 6))]))
 

@@ -24,7 +24,7 @@ _LEAST_PATIENTS = 3
 _OUTCOME_WORDS = frozenset(
     {"grade", "icdrg", "result", "outcome", "label", "target", "diagnosis", "relevance", "positive"}
 )
-_IDENTIFIER_WORDS = frozenset({"id", "uuid", "mrn", "index", "unnamed", "surname", "filename", "date", "dob"})
+_IDENTIFIER_WORDS = frozenset({"id", "uuid", "mrn", "unnamed", "surname", "filename", "date", "dob"})
 _NUMBER = re.compile(r"'?[+−-]?[\d.,' ]*\d[.,]?(e[+-]?\d+)?", re.IGNORECASE)
 _ANTERA = frozenset(map(column_key, ("R_Aver", "R_Max", "R_Var", "R_Score", "C_L*", "C_a*", "C_ITA")))
 
@@ -57,7 +57,7 @@ def select_columns(
         if isinstance(found, str):
             left_out[name] = found
         else:
-            columns.append(found)
+            columns.append(replace(found, of_patient=_follows_patient(texts, patients)))
     if not columns:
         raise SkinreadError(
             "no-features", f"{table.source} has no column to learn from. Add the measurements."
@@ -78,8 +78,8 @@ def _is_our_export(table: Table) -> bool:
     if len(sources) > 1:
         raise SkinreadError(
             "mixed-sources",
-            f"{table.source} mixes features from {' and '.join(sorted(sources))}. Train on one source at a "
-            "time.",
+            f"{table.source} mixes features from {' and '.join(sorted(sources))}. "
+            "Train on one source at a time.",
         )
     return sources == {PHOTO_SOURCE}
 
@@ -118,9 +118,19 @@ def _column(name: str, texts: Sequence[str], patients: Array) -> Column | str:
     return Column(name, "category", common)
 
 
+def _follows_patient(texts: Sequence[str], patients: Array) -> bool:
+    """Whether most patients with several rows gave one answer. Some will have mistyped it, or aged."""
+    answers = defaultdict(list)
+    for text, patient in zip(texts, patients, strict=True):
+        if word := category(text):
+            answers[patient].append(word)
+    repeated = [len(set(own)) == 1 for own in answers.values() if len(own) > 1]
+    return sum(repeated) >= 0.8 * len(repeated)
+
+
 def _suspicion(column: Column, texts: Sequence[str], keys: Keys, labels: Labels) -> str | None:
     parts, label = words(re.sub("(?<=[a-z])(?=[A-Z])", " ", column.name)), words(keys.label)
-    if _IDENTIFIER_WORDS.intersection(parts) or parts in (["name"], ["no"], ["row"], ["line"]):
+    if _IDENTIFIER_WORDS.intersection(parts) or parts in (["name"], ["index"], ["no"], ["row"], ["line"]):
         return "an identifier"
     if _OUTCOME_WORDS.intersection(parts) or parts[: len(label)] == label:
         return "named like the label"
@@ -143,16 +153,17 @@ def _gives_away(answers: Array, positive: Array) -> bool:
 
 
 def _with_volumes(columns: Sequence[Column]) -> list[Column]:
-    """Tie each height to the volumes whose names are most like its own."""
+    """Tie each height, other than the patient's own, to the volumes whose names are most like it."""
     numbers = {column.name: set(words(column.name)) for column in columns if column.kind == "number"}
     volumes = [name for name, parts in numbers.items() if parts & {"volume", "vol"}]
 
     def tied(column: Column) -> Column:
         parts = numbers.get(column.name, set())
-        # A height in centimetres or metres is the patient's.
         if not volumes or not parts & {"height", "depth"} or parts & {"cm", "m", "body", "patient"}:
             return column
         shared = {name: len(parts & numbers[name]) for name in volumes}
+        if column.of_patient and not any(shared.values()):
+            return column
         return replace(column, zero_with=[name for name in volumes if shared[name] == max(shared.values())])
 
     return [tied(column) for column in columns]

@@ -22,7 +22,7 @@ from train.simulate.skin import Materials
 HOURS = (48.0, 72.0)
 HEADER = ("patient", "site", "hours", "grade", "course", "skin", SIMULATED_COLUMN, SOURCE_COLUMN, *FEATURES)
 # Far more reactions than a clinic sees, since they are what there is to learn.
-_CHAMBERS: tuple[Kind, ...] = ("allergic",) * 3 + ("irritant",) + ("negative",) * 4
+CHAMBERS: tuple[Kind, ...] = ("allergic",) * 3 + ("irritant",) + ("negative",) * 4
 
 
 def tile_features(rng: Rng, canvas: Canvas, light: Light, sensor: Sensor) -> Array:
@@ -33,12 +33,12 @@ def tile_features(rng: Rng, canvas: Canvas, light: Light, sensor: Sensor) -> Arr
 
 
 def patient_rows(materials: Materials, seed: int, patient: int) -> Iterator[list[object]]:
-    """Each day has its own light, and a phone that balances and exposes it afresh."""
+    """Each day has its own light and exposure. The grader has habits, and also wavers from site to site."""
     rng = np.random.default_rng([seed, patient])
     tone, back = materials.tones.draw(rng), Back.draw(rng)
     leniency = rng.lognormal(0, 0.3)
     days = [(hours, Light.draw(rng), Sensor.draw(rng, tone.rgb, 0.6)) for hours in HOURS]
-    for site, kind in enumerate(_CHAMBERS, 1):
+    for site, kind in enumerate(CHAMBERS, 1):
         course = Course.draw(rng, kind)
         tested = tested_tile(rng, materials, tone, back, course)
         for hours, light, sensor in days:
@@ -47,7 +47,7 @@ def patient_rows(materials: Materials, seed: int, patient: int) -> Iterator[list
                 f"sim-{patient}",
                 site,
                 hours,
-                course.grade(hours, leniency),
+                course.grade(hours, leniency * rng.lognormal(0, 0.3)),
                 kind,
                 tone.group,
                 "yes",

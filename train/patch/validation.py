@@ -47,8 +47,8 @@ def held_out_patients(rows: Rows, seed: int = SEED) -> Array:
     if (count := len(set(rows.patients))) < _LEAST_PATIENTS:
         raise SkinreadError(
             "too-few-patients",
-            f"Only {count} patients have a graded row, and a split by patient needs {_LEAST_PATIENTS}. Add "
-            "more.",
+            f"Only {count} patients have a graded row, and a split by patient needs {_LEAST_PATIENTS}. "
+            "Add more.",
         )
     _, test = next(
         GroupShuffleSplit(1, test_size=0.2, random_state=seed).split(rows.values, None, rows.patients)
@@ -72,8 +72,8 @@ def split_rows(rows: Rows, held_out: Array) -> Split:
             raise SkinreadError(
                 "too-few-labels",
                 f"{rows.positive.sum()} rows are positive and {(~rows.positive).sum()} negative, which "
-                "leaves a "
-                "fold with too few of one kind. Check --label and --positive, or add patients of both kinds.",
+                "leaves a fold with too few of one kind. Check --label and --positive, or add patients of "
+                "both kinds.",
             )
     return Split(train, test, folds)
 

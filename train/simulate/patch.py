@@ -57,14 +57,25 @@ class Back:
     """What all of a patient's chambers share."""
 
     square: bool = False
-    redness: float = 0.21  # haemoglobin for each level
+    redness: float = 0.27  # haemoglobin for each level
     tape_redness: float = 0.0  # when the strips come off
+    blotches: float = 0.0  # the spread of haemoglobin over untested skin
 
     @classmethod
     def draw(cls, rng: Rng) -> "Back":
         return cls(
-            chance(rng, 0.5), log_uniform(rng, 0.13, 0.34), log_uniform(rng, 0.02, 0.2) * chance(rng, 0.5)
+            square=chance(rng, 0.5),
+            redness=log_uniform(rng, 0.16, 0.46),
+            tape_redness=log_uniform(rng, 0.02, 0.2) * chance(rng, 0.5),
+            blotches=log_uniform(rng, 0.01, 0.16),
         )
+
+
+def add_blotches(rng: Rng, canvas: Canvas, back: Back) -> None:
+    """Flushing and sun damage on the scale of a chamber, which chance can put right under one."""
+    for size_mm in (rng.uniform(2, 5), rng.uniform(6, 14)):
+        canvas.blood += canvas.noise(rng, size_mm) * back.blotches * 0.7
+        canvas.melanin += canvas.noise(rng, size_mm) * back.blotches * 0.4
 
 
 def add_chamber(canvas: Canvas, centre_mm: Array, back: Back, course: Course, hours: float) -> None:
@@ -110,7 +121,7 @@ def _add_allergic(rng: Rng, near: Canvas, beyond_mm: Array, level: float, rednes
 
 
 def _add_irritant(rng: Rng, near: Canvas, beyond_mm: Array, level: float, redness: float) -> None:
-    """Flat, dull, patchy redness that stops at the chamber's edge: wrinkled, or with pustules or petechiae."""
+    """Flat, dull, patchy redness that stops at the chamber's edge: wrinkled, pustular or petechial."""
     area = smoothstep(0.5 - (beyond_mm + rng.uniform(0, 0.8)) / rng.uniform(0.5, 1.5))
     patchy = np.maximum(1 + near.noise(rng, rng.uniform(1, 3)) * rng.uniform(0.1, 0.7), 0)
     near.blood += area * patchy * level * redness * 0.8

@@ -18,7 +18,7 @@ from train.simulate.canvas import Canvas
 from train.simulate.crops import add_clutter
 from train.simulate.fields import Rng, chance, log_uniform
 from train.simulate.light import Light, shade
-from train.simulate.patch import Back, Course, add_chamber
+from train.simulate.patch import Back, Course, add_blotches, add_chamber
 from train.simulate.sensor import Sensor, compressed, expose
 from train.simulate.skin import Materials, add_skin_texture
 from train.simulate.tones import Tone
@@ -28,6 +28,7 @@ WARM, COOL = (1.22, 1.0, 0.82), (0.82, 1.0, 1.22)
 PITCH_MM = 20.0
 _STRIP_PITCH_MM = 60.0
 _TILE_PX_PER_MM = 5
+_CALM_BACK = Back(tape_redness=0.04)
 _AIM_MM = 0.8  # how far off a chamber's centre a person's corners typically are
 
 
@@ -68,17 +69,24 @@ def corners_px(panel: Panel, shot: Shot) -> list[list[Point]]:
 
 
 def tested_back(
-    rng: Rng, materials: Materials, tone: Tone, panel: Panel, courses: Sequence[Course], size_mm: Point
+    rng: Rng,
+    materials: Materials,
+    tone: Tone,
+    panel: Panel,
+    courses: Sequence[Course],
+    size_mm: Point,
+    back: Back = _CALM_BACK,
 ) -> Tested:
     width, height = (round(side * PX_PER_MM) for side in size_mm)
     canvas = Canvas.blank(tone, (height, width), PX_PER_MM, (-size_mm[0] / 2, -size_mm[1] / 2))
     add_skin_texture(rng, canvas, materials)
+    add_blotches(rng, canvas, back)
     add_clutter(rng, canvas, 0.3)
     centres_mm = chamber_centres_mm(panel)
     for number, (site, centre_mm) in enumerate(zip(panel.sites, centres_mm, strict=True), 1):
         beside_mm = centre_mm + np.array([-13 if site.column == 1 else 13, 0])
         pen.add_number(rng, canvas, beside_mm, str(number), "blue", 0.6)
-    return Tested(canvas, Back(tape_redness=0.04), list(zip(centres_mm, courses, strict=True)))
+    return Tested(canvas, back, list(zip(centres_mm, courses, strict=True)))
 
 
 def visit_shot(rng: Rng, size_px: tuple[int, int], distance_mm: float) -> Shot:
@@ -95,12 +103,12 @@ def visit_shot(rng: Rng, size_px: tuple[int, int], distance_mm: float) -> Shot:
 
 
 def photograph_back(
-    rng: Rng, tested: Tested, hours: float, shot: Shot, balance: tuple[float, float, float] = (1, 1, 1)
+    rng: Rng, tested: Tested, hours: float, shot: Shot, sensor: Sensor | None = None
 ) -> Picture:
     """The tag is laid afresh, somewhere above the strips."""
     top_mm = min(centre_mm[1] for centre_mm, _ in tested.chambers)
     tag = Laid(Tag(coded=True), (rng.uniform(-20, 20), top_mm - 34), rng.uniform(-20, 20))
-    return photograph(rng, tested.at(hours), shot, Light.draw(rng), Sensor(white_balance=balance), [tag])
+    return photograph(rng, tested.at(hours), shot, Light.draw(rng), sensor or Sensor(), [tag])
 
 
 def tested_tile(rng: Rng, materials: Materials, tone: Tone, back: Back, course: Course) -> Tested:
@@ -108,6 +116,7 @@ def tested_tile(rng: Rng, materials: Materials, tone: Tone, back: Back, course: 
     side_px, corner_mm = TILE_MM * _TILE_PX_PER_MM, (1 / _TILE_PX_PER_MM - TILE_MM) / 2
     canvas = Canvas.blank(tone, (side_px, side_px), _TILE_PX_PER_MM, (corner_mm, corner_mm))
     add_skin_texture(rng, canvas, materials)
+    add_blotches(rng, canvas, back)
     add_clutter(rng, canvas, 0.8)
     chambers = [(np.zeros(2), course)]
     if chance(rng, 0.25):

@@ -96,8 +96,7 @@ def associations(study: Study) -> Iterator[Block]:
     )
     yield paragraph(
         f"Of {len(found)} two-sided Fisher tests, {raw} have p under 0.05, {strict} after Bonferroni's "
-        "correction "
-        f"and {lenient} after Benjamini and Hochberg's. Each patient counts once in a test."
+        f"correction and {lenient} after Benjamini and Hochberg's. Each patient counts once in a test."
     )
     yield table(
         "The strongest associations.",

@@ -29,7 +29,8 @@ def data(study: Study) -> Iterator[Block]:
 
 
 def cohort(study: Study) -> Iterator[Block]:
-    rows = [row for column in study.dataset.selection.columns for row in _described(study, column)]
+    columns = [column for column in study.dataset.selection.columns if column.of_patient]
+    rows = [row for column in columns for row in _described(study, column)]
     if not rows:
         raise unsupported("No feature describes the patient, as age or sex would.")
     count = len(set(study.dataset.single.patients))
@@ -37,7 +38,6 @@ def cohort(study: Study) -> Iterator[Block]:
 
 
 def _described(study: Study, column: Column) -> Iterator[tuple[str, str]]:
-    """Nothing, unless the column is the same on nearly every patient's own rows."""
     dataset = study.dataset
     if column.kind == "category":
         cells = [category(row.text(column.name)) for row in dataset.table]
@@ -46,9 +46,6 @@ def _described(study: Study, column: Column) -> Iterator[tuple[str, str]]:
     answers: dict[str, list[object]] = {}
     for patient, index in zip(dataset.single.patients, dataset.single.index, strict=True):
         answers.setdefault(patient, []).extend([] if cells[index] is None else [cells[index]])
-    repeated = [len(set(own)) == 1 for own in answers.values() if len(own) > 1]
-    if repeated and np.mean(repeated) < 0.8:
-        return
     first = [own[0] for own in answers.values() if own]
     if column.kind == "number" and not set(first) <= {0, 1}:
         yield column.name, mean_and_sd(np.array(first), 1)

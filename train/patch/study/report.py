@@ -42,11 +42,9 @@ def make_report(study: Study) -> Report:
         paragraph(
             f"On {Path(dataset.table.source).name}, the random forest's AUC for {dataset.keys.label} is "
             f"{test_auc.text()} on held-out patients, and {forest.cv_auc:.3f} in cross-validation. Brackets "
-            "hold "
-            f"95% intervals from {study.effort.draws:,} bootstrap draws of whole patients. Gaps are filled "
-            "by KNN "
-            "here, as in the paper; an exported model uses medians, and `skinread train patch` reports its "
-            "figures."
+            f"hold 95% intervals from {study.effort.draws:,} bootstrap draws of whole patients. Each row is "
+            "one reading, except where a section names the change. Gaps are filled by KNN here, as in the "
+            "paper. An exported model fills them with medians, and its training reports its own figures."
         )
     ]
     if dataset.simulated:
