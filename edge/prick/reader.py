@@ -46,7 +46,7 @@ class PrickReader:
     ) -> None:
         bundle, runtime = open_bundle(model, KIND), choose_runtime(runtime)
         file = RUNTIMES[runtime].file(precision)
-        self._method = Method(
+        self.method = Method(
             RUNTIMES[runtime].load(bundle.read(file), choose_threads(threads)), NetworkSpec(**bundle.spec)
         )
         self.model = ModelUsed(bundle.name, file, bundle.files[file], runtime, bundle.training["limits"])
@@ -81,7 +81,7 @@ class PrickReader:
     ) -> Reading:
         """As `read`, for photos that differ in their scale or in which strips have corners."""
         check_options(rule, age_months)
-        method = replace(self._method, pen=pen)
+        method = replace(self.method, pen=pen)
         observed: list[Observed] = []
         for index, view in enumerate(views):
             path, setup, own = view.photo, view.setup, view.corners
@@ -150,7 +150,8 @@ def _warnings(observed: Sequence[Observed], observations: Sequence[Observation])
         warnings.append(
             Notice(
                 "sites-not-located",
-                f"Sites of strip {', '.join(map(str, lost))} weren't found, and are not read. Use the printed strip or "
+                f"Sites of strip {', '.join(map(str, lost))} weren't found, and are not read. "
+                "Use the printed strip or "
                 "--corners, and give all of the patient's photos together with --one-test.",
             )
         )

@@ -22,6 +22,7 @@ REASONS = {
     "covered": "covered",
     "low-resolution": "too few pixels",
     "not-read": "no size given",
+    "contaminated": "scratched, or drops ran together",
     "faint": "faint sign of a wheal: please feel",
     "food": "food with no wheal seen: please feel",
     "dark-skin": "a wheal is hard to see on this skin: please feel",
