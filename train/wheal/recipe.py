@@ -17,3 +17,7 @@ class Recipe:
     learning_rate: float | None = None  # by default the architecture's, and less when starting from weights
     bfloat16: bool = False
     checkpoint_steps: int = 1000
+    own_data: str | None = None  # a digest of a clinic's photos and labels, and of how they are used
+
+
+FINE_TUNING = Recipe(steps=2000, crops=4000, checkpoint_steps=250)

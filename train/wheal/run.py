@@ -1,20 +1,34 @@
 """A training run's folder: its recipe, its checkpoint while it runs, and its weights at the end."""
 
 import json
+from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import asdict, dataclass, fields
 from pathlib import Path
 from typing import Any
 
 from edge.errors import SkinreadError
 from train.simulate.skin import Materials
-from train.wheal.crops import Simulation, simulated_crops
+from train.wheal.crops import CropSet, Simulation, simulated_crops
 from train.wheal.recipe import Recipe
 from train.wheal.weights import save_weights
 
-RECIPE, WEIGHTS, _CROPS = "recipe.json", "weights.npz", "crops.npy"
+RECIPE, WEIGHTS, OWN_DATA, _CROPS = "recipe.json", "weights.npz", "own-data.json", "crops.npy"
 SIMULATED_LIMITS = (
     "Trained on simulated wheals and not clinically validated. A clinician confirms each result."
 )
+OWN_DATA_LIMITS = (
+    "Trained on a clinic's photos and simulated wheals, and not clinically validated. A clinician confirms "
+    "each result."
+)
+
+
+@dataclass(frozen=True)
+class OwnData:
+    """`crops` cuts them into a folder's scratch space. `summary` goes into the manifest."""
+
+    crops: Callable[[Path], AbstractContextManager[list[CropSet]]]
+    summary: dict[str, Any]
 
 
 @dataclass(frozen=True)
@@ -28,12 +42,18 @@ class TrainedRun:
         recipe = {
             key: value.name if isinstance(value, Path) else value
             for key, value in asdict(self.recipe).items()
+            if key != "own_data"
         }
         skin = "photos of real skin" if self.recipe.skin else "procedural skin"
+        data = f"{self.recipe.crops} simulated crops on {skin}"
+        if not self.recipe.own_data:
+            return {"data": data, "limits": SIMULATED_LIMITS, "recipe": recipe}
+        own = json.loads(self.weights.with_name(OWN_DATA).read_bytes())
         return {
-            "data": f"{self.recipe.crops} simulated crops on {skin}",
-            "limits": SIMULATED_LIMITS,
+            "data": f"{own['photos']} labelled photos of {own['patients']} patients, and {data}",
+            "limits": SIMULATED_LIMITS if own["simulated"] else OWN_DATA_LIMITS,
             "recipe": recipe,
+            "own_data": own,
         }
 
 
@@ -65,15 +85,21 @@ def _claim(folder: Path, recipe: Recipe) -> None:
         )
 
 
-def train_wheal(recipe: Recipe, folder: Path) -> TrainedRun:
+def train_wheal(recipe: Recipe, folder: Path, own: OwnData | None = None) -> TrainedRun:
     """Train into `folder`, or go on from where an interrupted run of the same recipe stopped."""
     from train.wheal.fit import CHECKPOINT, fit
 
     Materials.load(recipe.skin, recipe.spectra, held_out=True)  # a wrong path must not claim the folder
     _claim(folder, recipe)
     if not (folder / WEIGHTS).exists():
+        if own:
+            (folder / OWN_DATA).write_text(json.dumps(own.summary, indent=2) + "\n", encoding="utf-8")
         simulation = Simulation(recipe.crops, recipe.seed, recipe.skin, recipe.spectra)
-        save_weights(fit(recipe, [simulated_crops(simulation, folder / _CROPS)], folder), folder / WEIGHTS)
+        with own.crops(folder) if own else nullcontext([]) as own_sets:
+            simulated = simulated_crops(simulation, folder / _CROPS)
+            # A batch draws equally from each set, so half of it is simulated.
+            sets = [crops for labelled in own_sets for crops in (labelled, simulated)] or [simulated]
+            save_weights(fit(recipe, sets, folder), folder / WEIGHTS)
     for scratch in (_CROPS, CHECKPOINT):
         (folder / scratch).unlink(missing_ok=True)
     return open_run(folder)
