@@ -14,17 +14,14 @@ def add_folder_options(parser: argparse.ArgumentParser) -> None:
 
 
 def run_check(path: Path, need_outlines: bool, as_json: bool) -> int:
-    from train.clinic.folder import check_folder
+    from train.clinic.folder import COUNTS_TEXT, check_folder
 
     folder = check_folder(path, need_outlines)
     if as_json:
         faults, warnings = ([*map(asdict, found)] for found in (folder.faults, folder.cautions))
         print_json({"schema": 1, **folder.counts, "faults": faults, "warnings": warnings})
     else:
-        print(
-            "Usable: {photos} photos of {patients} patients, {outlines} outlines, {ruler_sizes} ruler "
-            "sizes.".format(**folder.counts)
-        )
+        print("Usable:", COUNTS_TEXT.format(**folder.counts))
         for line in (*folder.faults, *(f"Warning: {notice.message}" for notice in folder.cautions)):
             print(line)
     if folder.faults:

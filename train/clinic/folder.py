@@ -19,6 +19,9 @@ from train.clinic.index import (
     unused_columns,
 )
 
+COUNTS_TEXT = (
+    "{photos} photos of {patients} patients, with {outlines} outlines and {ruler_sizes} ruler sizes."
+)
 _NAMED = 8  # in one line of a message
 _CAMERA_SUFFIXES = {".jpg", ".jpeg", ".heic"}
 

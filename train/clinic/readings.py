@@ -42,20 +42,28 @@ def reading_label(reading: dict[str, Any], photo: Path) -> Label:
         Surface(np.reshape(scale["projection"], (3, 4)), scale["curvature_per_mm"]) for scale in scales
     )
     wheals = [np.array(wheal["outline_px"], float) for wheal in reading["wheals"] if wheal["photo"] == index]
-    sites = [site for site in reading["sites"] if site["photo"] == index and site["at_px"]]
+    sites = [
+        site
+        for site in reading["sites"]
+        if site["photo"] == index and site["at_px"] and site["state"] != "not-tested"
+    ]
     unlabelled = [np.array(point, float) for point in reading.get("unlabelled_px", [])]
 
     def is_unlabelled(site: dict[str, Any]) -> bool:
         return any(np.linalg.norm(point - site["at_px"]) < 2 for point in unlabelled)
 
     typed = [s for s in sites if s["state"] == "measured" and (s["wheal"] is None or is_unlabelled(s))]
-    unlabelled += [np.array(s["at_px"]) for s in sites if s["state"] == "unreadable" or s in typed]
+    unlabelled += [np.array(site["at_px"]) for site in sites if site["state"] == "unreadable"]
+    unknown = [
+        *((point, UNLABELLED_MM) for point in unlabelled),
+        *((np.array(site["at_px"]), max(UNLABELLED_MM, 0.75 * site["longest_mm"])) for site in typed),
+    ]
     return Label(
         "reading",
         (width, height),
         tuple(wheals),
         sites_px=tuple(np.array(site["at_px"]) for site in sites if site["state"] == "flat"),
-        unknown_px=tuple(_around(surfaces, point[None], UNLABELLED_MM) for point in unlabelled),
+        unknown_px=tuple(_around(surfaces, point[None], radius_mm) for point, radius_mm in unknown),
         read_px=_skin_read(surfaces, scales, [np.array(site["at_px"]) for site in sites], wheals, reading),
         surfaces=surfaces,
         setup=_setup(scales[0], surfaces[0]),

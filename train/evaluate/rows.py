@@ -41,6 +41,7 @@ class Row:
     listed: bool
     labelled: bool
     photo_has_rulers: bool
+    has_tag: bool  # one whole square, which the paper's scaling needs
     outline: Sized | None
     ruler: Ruler | None
     model: Sized | None
@@ -81,6 +82,7 @@ def rows_of(case: Case, wheals: Sequence[Wheal], sites: Sequence[Site] = ()) -> 
             listed=place.listed,
             labelled=labelled,
             photo_has_rulers=bool(case.entry.rulers),
+            has_tag=_has_tag(case),
             outline=None if outline_px is None else _outline_size(case, outline_px),
             ruler=place.ruler,
             model=wheal and _model_size(case, wheal),
@@ -110,8 +112,12 @@ def _model_size(case: Case, wheal: Wheal) -> Sized:
     return Sized(wheal.longest_mm, wheal.perpendicular_mm, wheal.area_mm2, paper_mm2)
 
 
+def _has_tag(case: Case) -> bool:
+    return len(case.tags_px) == 1 and is_whole(case.tags_px[0], case.size_px)
+
+
 def _paper_area_mm2(case: Case, outline_px: Array) -> float | None:
-    if len(case.tags_px) != 1 or not is_whole(case.tags_px[0], case.size_px):
+    if not _has_tag(case):
         return None
     return area(outline_px) / area(case.tags_px[0]) * case.setup.tag_mm**2
 
