@@ -1,1 +1,7 @@
 """Simulation and training."""
+
+import os
+
+# TensorFlow reads these once, as it is imported.
+os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
+os.environ.setdefault("TF_ENABLE_ONEDNN_OPTS", "1")

@@ -1,7 +1,1 @@
 """Training the wheal segmenter."""
-
-import os
-
-# TensorFlow reads these once, as it is imported.
-os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
-os.environ.setdefault("TF_ENABLE_ONEDNN_OPTS", "1")
