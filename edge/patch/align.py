@@ -67,7 +67,7 @@ def match_marks(first: Marks, second: Marks) -> Match:
     if min(len(first.points_mm), len(second.points_mm)) < _LEAST_PLACES:
         return nothing
     candidates = cv2.BFMatcher(cv2.NORM_HAMMING).knnMatch(first.descriptors, second.descriptors, 2)
-    # Chambers all look alike, and would match one row off. A mark must be clearly more like one than any other.
+    # Chambers all look alike, and would match one row off. So the best match must stand out.
     pairs = [
         (best.queryIdx, best.trainIdx) for best, rival in candidates if best.distance < 0.85 * rival.distance
     ]

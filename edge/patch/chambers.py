@@ -14,22 +14,16 @@ from edge.imaging.tag_colour import light_rgb
 from edge.imaging.unwrap import unwrap
 from edge.imaging.visibility import Visibility
 from edge.panels import Panel, PanelSite
-from edge.patch.features import (
-    CHAMBER_RADIUS_MM,
-    FEATURES,
-    PX_PER_MM,
-    REDNESS,
-    TILE_MM,
-    haemoglobin_map,
-    measure,
-)
+from edge.patch.features import CHAMBER_RADIUS_MM, FEATURES, PX_PER_MM, REDNESS, TILE_MM, measure
 from edge.patch.layout import Day, Placed, strips_of
 from edge.patch.reading import Visit
 from edge.patch.scoring import named
+from edge.patch.strays import SPOT_MM, beyond_ends_mm, find_spots
 
 _BROWN_ITA_DEGREES = 10
 _STAIN_LIGHTNESS = -15.0
-_OFF_CENTRE_REDNESS, _SURROUND_REDNESS = 0.1, 0.15
+_STAIN_FEATURES = ("lightness_rel", "melanin_mean_rel", REDNESS)
+_SURROUND_REDNESS = 0.15
 _ADVICE = ADVICE | {
     "blur": "The photo is blurred. Hold still, tap the skin to focus, and retake it.",
     "glare": "There is glare on the skin. Wipe off grease, turn off the flash, and retake the photo.",
@@ -42,6 +36,8 @@ _ADVICE = ADVICE | {
     "retake the photo.",
     "no-normal-skin": "Some chambers have too little bare skin round them. Retake the photo with 2 cm to "
     "spare.",
+    "red-beyond-strip": "There is a red spot one row beyond a strip's end. If the corners are a row out, "
+    "every score is on the wrong allergen: check the overlay.",
     "dark-skin": "Redness shows less on this skin, so a low score is less sure. Use side light, and feel "
     "every site.",
 }
@@ -57,20 +53,26 @@ class Measured:
 def measure_photo(day: Day, panel: Panel, placed: Sequence[Placed], blank: Visit) -> Measured:
     """`blank` is an unreadable visit with this photo's hours and index."""
     light = light_rgb(day.photo, day.skin.sighting)
+    grids = {strip.strip: strip.grid for strip in placed if strip.grid}
+    centres_mm = {s: grids[s.strip].site_mm(s.row, s.column) for s in panel.sites if s.strip in grids}
     visits, codes = {}, []
     for strip, sites in zip(placed, strips_of(panel).values(), strict=True):
         if strip.grid is None:
             visits |= dict.fromkeys(sites, replace(blank, reasons=("not-aligned",)))
             continue
-        corners_mm, margin_mm = strip.grid.corners_mm, TILE_MM / 2 + 1
-        extent_mm = np.array([corners_mm.min(axis=0) - margin_mm, corners_mm.max(axis=0) + margin_mm])
-        view = Visibility(day.photo, day.skin, unwrap(day.photo, day.skin.surface, extent_mm, PX_PER_MM))
+        beyond_mm = beyond_ends_mm(strip.grid, np.array(list(centres_mm.values())))
+        view = _view(day, strip.grid.corners_mm, beyond_mm)
+        spots, doubts = find_spots(view), strip.doubts
+        if any(map(spots.at, beyond_mm)):
+            doubts += ("red-beyond-strip",)
+            codes.append("red-beyond-strip")
         usable = cv2.resize(
             view.bare.view(np.uint8), view.flat.seen.shape[::-1], interpolation=cv2.INTER_NEAREST
         )
         for site in sites:
-            visit = _chamber(view, usable, light, strip.grid.site_mm(site.row, site.column), blank)
-            visits[site] = replace(visit, reasons=(*visit.reasons, *strip.doubts))
+            visit = _chamber(view, usable, light, centres_mm[site], blank)
+            beside = ("off-centre",) if visit.state == "measured" and spots.beside(centres_mm[site]) else ()
+            visits[site] = replace(visit, reasons=(*visit.reasons, *beside, *doubts))
             if site.tested and visit.state == "unreadable":
                 codes.append("tilt" if visit.reasons[0] == "oblique" else visit.reasons[0])
         codes += _photo_faults(view, light)
@@ -79,6 +81,16 @@ def measure_photo(day: Day, panel: Panel, placed: Sequence[Placed], blank: Visit
             visits[site] = replace(visit, state="not-tested", reasons=(), features=None)
     warnings = tuple(Notice(code, _ADVICE[code]) for code in dict.fromkeys(codes))
     return Measured(_with_red_surrounds(visits), light is not None, warnings)
+
+
+def _view(day: Day, corners_mm: Array, beyond_mm: Array) -> Visibility:
+    """A strip with every chamber's tile, and the skin beyond its ends."""
+    tile_mm = TILE_MM / 2 + 1
+    points_mm = np.vstack(
+        [corners_mm - tile_mm, corners_mm + tile_mm, beyond_mm - SPOT_MM, beyond_mm + SPOT_MM]
+    )
+    extent_mm = np.array([points_mm.min(axis=0), points_mm.max(axis=0)])
+    return Visibility(day.photo, day.skin, unwrap(day.photo, day.skin.surface, extent_mm, PX_PER_MM))
 
 
 def _photo_faults(view: Visibility, light: Array | None) -> Iterator[str]:
@@ -102,21 +114,9 @@ def _chamber(view: Visibility, usable: Array, light: Array | None, centre_mm: Ar
     values = measure(view.flat.rgb[window], usable[window], light)
     if values is None:
         return replace(visit, reasons=("no-normal-skin",))
-    doubts = {
-        "off-centre": _is_off_centre(view.flat.rgb[window]),
-        "stained": values[FEATURES.index("lightness_rel")] < _STAIN_LIGHTNESS
-        and values[FEATURES.index("melanin_mean_rel")] > values[FEATURES.index(REDNESS)],
-    }
-    reasons = tuple(reason for reason, holds in doubts.items() if holds)
+    darker, browner, redder = (values[FEATURES.index(name)] for name in _STAIN_FEATURES)
+    reasons = ("stained",) if darker < _STAIN_LIGHTNESS and browner > redder else ()
     return replace(visit, state="measured", reasons=reasons, features=named(FEATURES, values))
-
-
-def _is_off_centre(tile: Array) -> bool:
-    """Whether a chamber's worth of skin, up to half way to the next, is clearly redder than this one."""
-    redness = cv2.blur(haemoglobin_map(tile), (6, 6))
-    middle, reach = TILE_MM // 2, 9
-    near = redness[middle - reach : middle + reach + 1, middle - reach : middle + reach + 1]
-    return bool(near.max() - max(redness[middle, middle], np.median(redness)) > _OFF_CENTRE_REDNESS)
 
 
 def _with_red_surrounds(visits: dict[PanelSite, Visit]) -> dict[PanelSite, Visit]:

@@ -64,10 +64,9 @@ _CENTRE, _RIM, _HALO, _NEAR = (
 )
 
 
-def haemoglobin_map(rgb: Array) -> Array:
-    """Haemoglobin in each square millimetre of a tile, up to a constant that the light sets."""
-    amounts: Array = _cells(to_log(rgb)) @ _HAEMOGLOBIN
-    return amounts.reshape(TILE_MM, TILE_MM)
+def haemoglobin(rgb: Array) -> Array:
+    """Haemoglobin at each pixel, up to a constant that the light sets."""
+    return cv2.transform(to_log(rgb), _HAEMOGLOBIN[None])
 
 
 def measure(rgb: Array, usable: Array, light_rgb: Array | None = None) -> Array | None:
@@ -149,7 +148,7 @@ def _colour(log: Array, normal_haemoglobin: float) -> Array:
     delta_e = np.sqrt(np.square(lab - mean) @ np.ones(3, np.float32))
     # A soft step, so that noise cannot flip a whole area across the limit.
     varied = float(np.clip(delta_e - _HIGH_VARIATION_DELTA_E + 0.5, 0, 1).mean())
-    haemoglobin = log @ _HAEMOGLOBIN
+    blood = log @ _HAEMOGLOBIN
     return np.array(
         [
             *mean,
@@ -157,10 +156,10 @@ def _colour(log: Array, normal_haemoglobin: float) -> Array:
             np.sqrt(np.square(delta_e).mean()),
             varied * _CHAMBER_MM2,
             varied * 100,
-            haemoglobin.mean(),
-            _quantiles(haemoglobin, 0.98)[0],
-            haemoglobin.std(),
-            np.maximum(haemoglobin - normal_haemoglobin - _RED / 2, 0).mean() * _CHAMBER_MM2,
+            blood.mean(),
+            _quantiles(blood, 0.98)[0],
+            blood.std(),
+            np.maximum(blood - normal_haemoglobin - _RED / 2, 0).mean() * _CHAMBER_MM2,
             (log @ _MELANIN).mean(),
         ]
     )

@@ -30,6 +30,7 @@ REASONS = {
     "place-assumed": "place taken from the first photo: check the overlay",
     "corners-disagree": "the corners mark different skin on different days",
     "off-centre": "redness beside the chamber: check its place",
+    "red-beyond-strip": "a red spot beyond the strip's end: check that the corners aren't a row out",
     "red-surround": "the skin round it is red too, which lowers the score",
     "stained": "a stain or mole may hide redness: please feel",
     "imputed": "empty cells were filled with medians",

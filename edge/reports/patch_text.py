@@ -61,4 +61,5 @@ def _sites(reading: PatchReading) -> str:
 def _drivers(site: PatchSite) -> str:
     strongest = site.result.drivers[:_DRIVERS_SHOWN]
     moves = ", ".join(f"{one.contribution:+.2f} {one.feature} ({one.value:.3g})" for one in strongest)
-    return f"{site.place.allergen}: {moves}"
+    line = f"Line {site.place.line}, " if site.place.line else ""
+    return f"{line}{site.place.allergen}: {moves}"

@@ -13,6 +13,7 @@ from export.commands.table_options import add_table_options, table_request
 
 EXTRA = "train"
 _WEAK_AUC = 0.7
+_FEW_PATIENTS = 20
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -68,6 +69,9 @@ def run(args: argparse.Namespace) -> int:
 def _doubts(figures: dict[str, Any]) -> Iterator[Notice]:
     if figures["test_auc"] is None:
         yield Notice("no-test-auc", "The held-out patients are all of one class, so there is no test AUC.")
+    elif figures["test_patients"] < _FEW_PATIENTS:
+        message = f"Only {figures['test_patients']} patients were held out, so the test figures are rough."
+        yield Notice("small-test-set", message)
     if figures["cv_auc"] < _WEAK_AUC:
         yield Notice("weak-model", f"An AUC of {figures['cv_auc']:.2f} is too low to use. Chance gives 0.5.")
 
@@ -85,8 +89,11 @@ def _paragraphs(summary: dict[str, Any]) -> Iterator[str]:
     forests = summary["forests"].items()
     counts = ("train_patients", "train_rows", "test_patients", "test_rows")
     yield format_table(
-        ("Forest", "cv_auc", "test_auc", *counts),
-        [(name, rounded(f["cv_auc"]), rounded(f["test_auc"]), *map(f.get, counts)) for name, f in forests],
+        ("Forest", "cv_auc", "test_auc", "95% from", "to", *counts),
+        [
+            (name, *map(rounded, (f["cv_auc"], f["test_auc"], *f["test_auc_interval"])), *map(f.get, counts))
+            for name, f in forests
+        ],
     )
     rates = ("threshold", "sensitivity", "specificity")
     yield format_table(

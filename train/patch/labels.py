@@ -54,7 +54,7 @@ def read_labels(table: Table, column: str, rule: LabelRule) -> Labels:
     return Labels(
         np.array(uses) == "positive",
         np.array(uses) != "exclude",
-        np.array([SEVERITY.get(grade, np.nan) if grade else np.nan for grade in grades]),
+        np.array([SEVERITY.get(grade, np.nan) if grade else np.nan for grade in grades], float),
         tuple(LabelCount(value, use, rows) for (value, use), rows in sorted(counts.items())),
     )
 
