@@ -17,7 +17,7 @@ _LONE_SPACING_MM = 20.0
 
 @dataclass(frozen=True)
 class SiteGrid:
-    """`corners_mm` are the sites at (first row, first column), (first, last), (last, last) and (last, first)."""
+    """`corners_mm` are the first row's first and last sites, and then the last row's last and first."""
 
     corners_mm: Array
     rows: range
@@ -64,7 +64,8 @@ def corner_grid(skin: Skin, corners_px: Corners, rows: range, columns: range) ->
     if not np.isfinite(corners_mm).all():
         raise SkinreadError(
             "bad-corners",
-            "A corner site lies off the arm that the tag is on. Check the corners, which are x,y in the full-size photo, and the arm's size.",
+            "A corner site lies off the arm that the tag is on. Check the corners, "
+            "which are x,y in the full-size photo, and the arm's size.",
         )
     grid = SiteGrid(corners_mm, rows, columns)
     sides = np.roll(corners_mm, -1, axis=0) - corners_mm
@@ -75,11 +76,13 @@ def corner_grid(skin: Skin, corners_px: Corners, rows: range, columns: range) ->
     if crossed or np.linalg.norm(doubled, axis=1).max() > _LEAST_SPACING_MM:
         raise SkinreadError(
             "bad-corners",
-            "The corners are out of order. Give the first row's first and last sites, and then the last row's last and first.",
+            "The corners are out of order. Give the first row's first and last sites, "
+            "and then the last row's last and first.",
         )
     if grid.spacing_mm < _LEAST_SPACING_MM:
         raise SkinreadError(
             "bad-corners",
-            f"The corners put the sites only {grid.spacing_mm:.1f} mm apart. Check their order, the panel and the scale.",
+            f"The corners put the sites only {grid.spacing_mm:.1f} mm apart. Check their order, "
+            "the panel and the scale.",
         )
     return grid

@@ -100,7 +100,8 @@ def _check_scale(mm_per_px: float) -> None:
     if not low <= mm_per_px <= high:
         raise SkinreadError(
             "bad-scale",
-            f"A scale of {mm_per_px:.3g} mm per pixel is outside {low} to {high:g}. Check the scale, or retake the photo from 15 to 30 cm.",
+            f"A scale of {mm_per_px:.3g} mm per pixel is outside {low} to {high:g}. Check the scale, "
+            "or retake the photo from 15 to 30 cm.",
         )
 
 
@@ -144,7 +145,8 @@ def locate_skin(photo: Photo, setup: Setup, columns_px: Sequence[Array] = ()) ->
     if not skins:
         raise SkinreadError(
             "no-tag",
-            "No tag was found, so there are no millimetres. Retake the photo with the whole tag or strip sharp and lying on the skin, or give --mm-per-px.",
+            "No tag was found, so there are no millimetres. "
+            "Retake the photo with the whole tag or strip sharp and lying on the skin, or give --mm-per-px.",
         )
     if not strips:
         skins = [_one_tag(photo, skins)]
@@ -208,7 +210,10 @@ def _fit(
         if agrees and 11 < pose.silhouette_radius_mm < 75:
             skin = Skin(pose.surface, "given" if setup.arm_mm else "edges", sighting, pose, edges_px)
             if setup.arm_mm and abs(np.log(pose.silhouette_radius_mm / radius_mm)) > 0.3:
-                message = f"The arm looks about {2 * np.pi * pose.silhouette_radius_mm:.0f} mm round, but was measured as the given {setup.arm_mm:g} mm. Check that size."
+                message = (
+                    f"The arm looks about {2 * np.pi * pose.silhouette_radius_mm:.0f} mm round, "
+                    f"but was measured as the given {setup.arm_mm:g} mm. Check that size."
+                )
                 return replace(skin, notices=(Notice("arm-size-differs", message),))
             return skin
         # One of them is no edge. What is mistaken for one, such as a shadow, lies inside the arm.
@@ -229,7 +234,9 @@ def _fit(
             "unknown",
             Notice(
                 "curve-unknown",
-                "The arm's edges aren't in the photo, so the skin was measured as flat, which makes wheals on an arm read small. Retake with both edges against a plain background, or give --body-site.",
+                "The arm's edges aren't in the photo, so the skin was measured as flat, which makes wheals "
+                "on an arm read small. Retake with both edges against a plain background, "
+                "or give --body-site.",
             ),
         )
     if not (strip or edges_px or columns_px):
@@ -237,13 +244,19 @@ def _fit(
             "unknown",
             Notice(
                 "curve-unknown",
-                "Nothing shows which way the arm runs, so the skin was measured as flat, which makes wheals read small. Retake with the arm's edges against a plain background, or give --corners.",
+                "Nothing shows which way the arm runs, so the skin was measured as flat, which makes "
+                "wheals read small. Retake with the arm's edges against a plain background, "
+                "or give --corners.",
             ),
         )
     pose = fit_pose(photo, sighting, Arm(radius_mm, setup.arm_mm is not None, edges_px, columns_px))
     if setup.arm_mm:
         return Skin(pose.surface, "given", sighting, pose, edges_px)
-    message = f"The arm's edges weren't both found, so a forearm {2 * np.pi / pose.surface.curvature_per_mm:.0f} mm round was assumed, and the size intervals are wider. Give --arm-mm, or --body-site back for a back."
+    message = (
+        f"The arm's edges weren't both found, so a forearm {2 * np.pi / pose.surface.curvature_per_mm:.0f} "
+        "mm round was assumed, and the size intervals are wider. Give --arm-mm, "
+        "or --body-site back for a back."
+    )
     return Skin(pose.surface, "assumed", sighting, pose, edges_px, (Notice("arm-assumed", message),))
 
 
@@ -263,7 +276,8 @@ def _one_tag(photo: Photo, skins: list[Skin]) -> Skin:
     if max(scales) > 1.1 * min(scales):
         raise SkinreadError(
             "several-tags",
-            "The photo shows green or blue squares of different sizes, and either could be the tag. Retake it with only one.",
+            "The photo shows green or blue squares of different sizes, and either could be the tag. "
+            "Retake it with only one.",
         )
     middle_px = np.array(photo.size_px) / 2
     return min(skins, key=lambda skin: float(np.linalg.norm(skin.surface.to_px(np.zeros(2)) - middle_px)))

@@ -66,7 +66,8 @@ def _sighting(
         ):
             raise SkinreadError(
                 "same-paper-twice",
-                "The photo shows two copies of the same tag or strip. Give each arm its own strip, or photograph one arm at a time.",
+                "The photo shows two copies of the same tag or strip. Give each arm its own strip, "
+                "or photograph one arm at a time.",
             )
         quads[number] = quad
     sides = trace_sides(photo, np.array(list(quads.values())), _REACH)

@@ -145,7 +145,7 @@ class _Problem:
         return starts
 
     def _unpack(self, x: Array, start_rotation: Array) -> tuple[dict[str, Array], Array, Array, Array, Array]:
-        """For a batch of guesses: each unknown as a column, and the rotation, shift, focal length and centre."""
+        """For a batch of guesses: each unknown as a column, then rotation, shift, focal length and centre."""
         p = self.fixed | dict(zip(self.names, x.T[:, :, None], strict=True))
         a, b, c = x[:, :3].T / 2
         zero = np.zeros_like(a)

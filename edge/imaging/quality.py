@@ -14,13 +14,34 @@ _MISFIT_MM = 0.2
 
 ADVICE = {
     "blur": "The photo is blurred. Rest the arm, tap the skin to focus, and retake it.",
-    "glare": "There is glare on the skin. Blot the drops, turn off the flash, light the skin from one side, and retake the photo.",
-    "dark": "The skin is too dark in the photo. Add light from one side, keep your shadow off the skin, and retake it.",
-    "overexposed": "The skin is overexposed, which hides pale wheals. Tap the skin to set the exposure, and retake the photo.",
-    "tilt": "Skin is seen from too far to the side. Hold the camera square to it and retake the photo; on a thin arm, take one photo for each column.",
-    "low-resolution": "The photo has too few pixels on the skin. Retake it from closer, and use the original file and not a messenger's copy.",
-    "tag-partly-hidden": "Some of the strip's markers weren't seen, so sizes far from the rest are less sure. Retake the photo with the whole strip in view.",
-    "tag-distorted": "The tag or strip is creased, lifted or cut out of true, so sizes are less sure. Lay a new one smoothly on the skin, and retake the photo.",
+    "glare": (
+        "There is glare on the skin. Blot the drops, turn off the flash, light the skin from one side, "
+        "and retake the photo."
+    ),
+    "dark": (
+        "The skin is too dark in the photo. Add light from one side, keep your shadow off the skin, "
+        "and retake it."
+    ),
+    "overexposed": (
+        "The skin is overexposed, which hides pale wheals. Tap the skin to set the exposure, "
+        "and retake the photo."
+    ),
+    "tilt": (
+        "Skin is seen from too far to the side. "
+        "Hold the camera square to it and retake the photo; on a thin arm, take one photo for each column."
+    ),
+    "low-resolution": (
+        "The photo has too few pixels on the skin. Retake it from closer, "
+        "and use the original file and not a messenger's copy."
+    ),
+    "tag-partly-hidden": (
+        "Some of the strip's markers weren't seen, so sizes far from the rest are less sure. "
+        "Retake the photo with the whole strip in view."
+    ),
+    "tag-distorted": (
+        "The tag or strip is creased, lifted or cut out of true, so sizes are less sure. "
+        "Lay a new one smoothly on the skin, and retake the photo."
+    ),
     "mirrored": "The photo is mirrored, and was read with that undone. Use the rear camera to avoid it.",
     "out-of-frame": "Some sites are outside the photo. Retake it from further away, or add a photo of them.",
     "covered": "Some sites are covered. Move fingers, sleeves and the tag off them, and retake the photo.",

@@ -69,7 +69,7 @@ class Surface:
         return np.stack([x, np.arctan2(k * y, 1 - k * z) / k if k else y], axis=-1)
 
     def facing(self, u_mm: Array, v_mm: Array) -> Array:
-        """The cosine of the angle at which the camera sees the skin: 1 is square on, and below 0 is hidden."""
+        """The cosine of the angle at which the camera sees the skin: 1 is square on, below 0 hidden."""
         y, z = bend(v_mm, self.curvature_per_mm)
         eye_x, eye_y, eye_z = self.eye_mm.tolist()
         turn = v_mm * self.curvature_per_mm

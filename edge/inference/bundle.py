@@ -29,7 +29,8 @@ class Bundle:
         if file not in self.files:
             raise SkinreadError(
                 "model-file-absent",
-                f"The model {self.name} has no {file}. Choose another runtime, or export the model with that file.",
+                f"The model {self.name} has no {file}. Choose another runtime, "
+                "or export the model with that file.",
             )
         try:
             content = (self.folder / file).read_bytes()

@@ -115,7 +115,8 @@ def choose_runtime(name: str | None) -> str:
     if not find_spec(RUNTIMES[name].module):
         raise SkinreadError(
             "no-runtime",
-            f"The {name} runtime isn't installed. Run pip install {RUNTIMES[name].install} in the skinread folder.",
+            f"The {name} runtime isn't installed. "
+            f"Run pip install {RUNTIMES[name].install} in the skinread folder.",
         )
     return name
 

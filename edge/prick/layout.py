@@ -36,7 +36,8 @@ def corners_by_photo(
         return [{strips[index % len(strips)]: four} for index, four in enumerate(corners)]
     raise SkinreadError(
         "bad-corners",
-        f"The panel has {len(strips)} strip(s), and there are {len(corners)} set(s) of corners for {photos} photo(s). "
+        f"The panel has {len(strips)} strip(s), "
+        f"and there are {len(corners)} set(s) of corners for {photos} photo(s). "
         "Give --corners once for each strip, in order, with every strip in one photo or each in its own.",
     )
 
@@ -70,7 +71,8 @@ def place_sites(
             if any(site.row > ROWS or site.column > COLUMNS for site in sites):
                 raise SkinreadError(
                     "panel-does-not-fit",
-                    f"The printed strip has {ROWS} rows and {COLUMNS} columns, and the panel {panel.name} goes beyond them. "
+                    f"The printed strip has {ROWS} rows and {COLUMNS} columns, "
+                    f"and the panel {panel.name} goes beyond them. "
                     "Add a strip column to the panel, or give --corners.",
                 )
             grid = strip_grid(skin)

@@ -74,7 +74,7 @@ def has_pseudopods(outline_mm: Array) -> bool:
 
 
 def smooth_outline(outline: Array, sigma: float, points: int = 96) -> Array:
-    """Evenly spaced, and without wiggles shorter than a few `sigma`. Unlike a blur, this doesn't shrink it."""
+    """Evenly spaced, without wiggles shorter than a few `sigma`. Unlike a blur, this doesn't shrink it."""
     closed = np.vstack([outline, outline[:1]]) @ [1, 1j]
     along = np.append(0, np.cumsum(np.abs(np.diff(closed))))
     even = np.interp(np.linspace(0, along[-1], points, endpoint=False), along, closed)

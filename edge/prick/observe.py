@@ -124,7 +124,8 @@ def _layout_warnings(
         warnings.append(
             Notice(
                 "close-sites",
-                f"The sites are only {spacing_mm:.0f} mm apart. Space them 20 mm or more, so that reactions don't run together.",
+                f"The sites are only {spacing_mm:.0f} mm apart. Space them 20 mm or more, "
+                "so that reactions don't run together.",
             )
         )
     if skin.strip and not placed and not by_corners:
@@ -137,7 +138,8 @@ def _layout_warnings(
             warnings.append(
                 Notice(
                     "strip-not-in-panel",
-                    f"Strip {number} is in the photo, but none of the panel's sites was found on it. Check the panel and the strip.",
+                    f"Strip {number} is in the photo, but none of the panel's sites was found on it. "
+                    "Check the panel and the strip.",
                 )
             )
     return warnings

@@ -120,7 +120,7 @@ def _holes(ink: Array) -> Iterator[Array]:
 
 
 def _into_corners(hole: Array, ink: Array, away_px: Array, bridge_px: float) -> Array:
-    """Thickened ink also fills the ring's narrow ends. Give them back, but not the way out through the gap."""
+    """Thickened ink also fills the ring's narrow ends. Give them back, but not the way out by the gap."""
     _, beyond = cv2.connectedComponents(((hole == 0) & (ink == 0)).view(np.uint8), connectivity=4)
     leaks = np.concatenate(
         [beyond[0], beyond[-1], beyond[:, 0], beyond[:, -1], beyond[away_px > bridge_px + 1]]
@@ -190,7 +190,7 @@ def _strokes_round(edge: Array, labels: Array) -> set[int]:
 
 
 def _like_a_digit(edge: Array, own: set[int], labels: Array) -> bool:
-    """The loop of a 4, 6, 8 or 9 has more ink hanging from it, and a 0 is narrow and has a digit beside it."""
+    """The loop of a 4, 6, 8 or 9 has more ink hanging from it, and a 0 is narrow, with a digit beside it."""
     (x, y), sides, degrees = cv2.minAreaRect(edge.astype(np.float32))
     short_px, long_px = sorted(sides)
     if long_px > _TALLEST_DIGIT_MM * PX_PER_MM or short_px > _WIDEST_DIGIT_MM * PX_PER_MM:

@@ -21,7 +21,10 @@ _CURVES = {
 
 
 def describe_scale(scale: Scale) -> str:
-    return f"{_SOURCES[scale.source].format(scale.strip)}, {scale.px_per_mm:.1f} px/mm, {_CURVES[scale.curve].format(scale.arm_mm)}"
+    return (
+        f"{_SOURCES[scale.source].format(scale.strip)}, {scale.px_per_mm:.1f} px/mm, "
+        f"{_CURVES[scale.curve].format(scale.arm_mm)}"
+    )
 
 
 def format_reading(reading: Reading) -> str:

@@ -20,10 +20,13 @@ _LEFT_MM, _TOP_MM = 18.0, 16.0
 _STEPS = (
     "Print at 100% (actual size) on matt white paper, never 'fit to page'.",
     f"Measure both long lines with a ruler. Each must be {CHECK_MM} mm. If both are the same other length,",
-    f"divide it by {CHECK_MM / TAG_MM:g} and give that as --tag-mm. If they differ by over 1 mm, use another printer.",
-    "Strip: before pricking, stick it along the middle of the forearm with the arrow to the wrist, and leave it on.",
+    f"divide it by {CHECK_MM / TAG_MM:g} and give that as --tag-mm. If they differ by over 1 mm, "
+    "use another printer.",
+    "Strip: before pricking, stick it along the middle of the forearm with the arrow to the wrist, "
+    "and leave it on.",
     f"Prick level with each pointer, {Strip(1).site_offset_mm - Strip(1).width_mm / 2:g} mm from the edge "
-    f"({Strip(1, True).site_offset_mm - Strip(1, True).width_mm / 2:g} mm for the child's strip). Use another strip number on each arm.",
+    f"({Strip(1, True).site_offset_mm - Strip(1, True).width_mm / 2:g} mm for the child's strip). "
+    "Use another strip number on each arm.",
     "Tag: for tests without a strip. Lay it on the skin beside the sites, covering none.",
     "Cut on the grey lines. Use each piece for one patient, and don't cover it with shiny tape.",
 )

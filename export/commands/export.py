@@ -52,7 +52,8 @@ def print_bundle(bundle: Bundle, as_json: bool) -> None:
     ]
     print(format_table(("File", "MB", "Dice", "Dice lost", "Diameter shift mm"), rows))
     print(
-        f"Measured on {bundle.accuracy['measured_on']}.\nRead with it: skinread prick PHOTO --model {bundle.folder}"
+        f"Measured on {bundle.accuracy['measured_on']}.\nRead with it: skinread prick PHOTO --model "
+        f"{bundle.folder}"
     )
 
 

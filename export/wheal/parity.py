@@ -52,7 +52,8 @@ def compare(file: str, converted: Findings, keras: Findings) -> dict[str, float]
     if keras.figures["found"] < _LEAST_FOUND:
         raise SkinreadError(
             "model-finds-nothing",
-            f"The network finds only {keras.figures['found']} of {len(keras.dice)} held-out wheals, so it wasn't exported. Train it for more steps.",
+            f"The network finds only {keras.figures['found']} of {len(keras.dice)} held-out wheals, "
+            "so it wasn't exported. Train it for more steps.",
         )
     shifts_mm = converted.mean_mm - keras.mean_mm
     dice_loss = float(keras.dice.mean() - converted.dice.mean())
@@ -60,7 +61,9 @@ def compare(file: str, converted: Findings, keras: Findings) -> dict[str, float]
     if dice_loss > MOST_DICE_LOSS or abs(shift_mm) > MOST_SHIFT_MM:
         raise SkinreadError(
             "export-differs",
-            f"{file} loses {dice_loss:.3f} Dice and shifts the mean diameter by {shift_mm:.2f} mm, and the limits are "
-            f"{MOST_DICE_LOSS} and {MOST_SHIFT_MM} mm. Nothing was exported. Train for longer, or leave it out with --files.",
+            f"{file} loses {dice_loss:.3f} Dice and shifts the mean diameter by {shift_mm:.2f} mm, "
+            "and the limits are "
+            f"{MOST_DICE_LOSS} and {MOST_SHIFT_MM} mm. Nothing was exported. Train for longer, "
+            "or leave it out with --files.",
         )
     return converted.figures | {"dice_loss": round(dice_loss, 4), "diameter_shift_mm": round(shift_mm, 4)}

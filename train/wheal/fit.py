@@ -18,9 +18,9 @@ from train.wheal.weights import load_weights
 CHECKPOINT = "checkpoint.weights.h5"
 
 
-def default_strategy() -> Any:
-    several = len(tf.config.list_logical_devices("GPU")) > 1
-    return tf.distribute.MirroredStrategy() if several else tf.distribute.get_strategy()
+def default_strategy(kind: str = "GPU") -> Any:
+    devices = tf.config.list_logical_devices(kind)
+    return tf.distribute.MirroredStrategy(devices) if len(devices) > 1 else tf.distribute.get_strategy()
 
 
 def _compiled(recipe: Recipe) -> Model:

@@ -35,7 +35,7 @@ def pools(image: Any, frozen_blocks: int = 0) -> list[Any]:
 
 
 def load_imagenet(model: Model, to_imagenet: Array, offset: Array) -> None:
-    """The first layer is changed to take our input x, where ImageNet's would be `to_imagenet @ x + offset`."""
+    """The first layer is made to take our input x, where ImageNet's would be `to_imagenet @ x + offset`."""
     from huggingface_hub import hf_hub_download
     from safetensors import safe_open
 
@@ -44,7 +44,8 @@ def load_imagenet(model: Model, to_imagenet: Array, offset: Array) -> None:
     except OSError as error:
         raise SkinreadError(
             "no-imagenet",
-            f"{WEIGHTS} couldn't be downloaded from huggingface.co. Connect to the internet once, and run this again.",
+            f"{WEIGHTS} couldn't be downloaded from huggingface.co. Connect to the internet once, "
+            "and run this again.",
         ) from error
     with safe_open(path, "numpy") as published:
         for layer in model.layers:
