@@ -21,7 +21,7 @@ def run_check(path: Path, need_outlines: bool, as_json: bool) -> int:
         faults, warnings = ([*map(asdict, found)] for found in (folder.faults, folder.cautions))
         print_json({"schema": 1, **folder.counts, "faults": faults, "warnings": warnings})
     else:
-        print("Usable:", COUNTS_TEXT.format(**folder.counts))
+        print(COUNTS_TEXT.format(**folder.counts), f"Photos with a fault: {len(folder.faults)}.")
         for line in (*folder.faults, *(f"Warning: {notice.message}" for notice in folder.cautions)):
             print(line)
     if folder.faults:

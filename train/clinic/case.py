@@ -116,7 +116,8 @@ def _check_tag(label: Label, found_tags_px: tuple[Array, ...]) -> None:
 def _checked_wheals(
     label: Label, surfaces: tuple[Surface, ...], rulers: tuple[Ruler, ...]
 ) -> tuple[Label, list[Notice]]:
-    wheals_px, specks = [], 0
+    wheals_px: list[Array] = []
+    specks = 0
     for outline_px in label.wheals_px:
         outline_mm, where = on_skin_mm(surfaces, outline_px), "{:.0f},{:.0f}".format(*outline_px.mean(axis=0))
         if not np.isfinite(outline_mm).all() or (longest_mm := measure(outline_mm).longest_mm) > MAX_WHEAL_MM:

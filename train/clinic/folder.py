@@ -19,9 +19,7 @@ from train.clinic.index import (
     unused_columns,
 )
 
-COUNTS_TEXT = (
-    "{photos} photos of {patients} patients, with {outlines} outlines and {ruler_sizes} ruler sizes."
-)
+COUNTS_TEXT = "Photos: {photos}. Patients: {patients}. Outlines: {outlines}. Ruler sizes: {ruler_sizes}."
 _NAMED = 8  # in one line of a message
 _CAMERA_SUFFIXES = {".jpg", ".jpeg", ".heic"}
 

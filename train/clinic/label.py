@@ -27,6 +27,7 @@ class Label:
     unknown_px: tuple[Array, ...] = ()
     read_px: tuple[Array, ...] | None = None  # if only a part of the photo was labelled
     surfaces: tuple[Surface, ...] = ()  # the rest are a reading's own
+    paper_px: Array | None = None  # the corners of the tag or strip that the first surface was found from
     setup: Setup | None = None
     rulers: tuple[Ruler, ...] = ()
     notices: tuple[Notice, ...] = ()

@@ -51,12 +51,12 @@ def _outlines(share: Array, px_per_mm: float) -> list[Array]:
 
 def _check_colours(image: Photo) -> None:
     """Smoothing leaves thin seams of blends. Any other colour would be read as a guess."""
-    pure = np.zeros(image.rgb.shape[:2], np.uint8)
+    pure: Array = np.zeros(image.rgb.shape[:2], np.uint8)
     for colour in (WHEAL_RGB, TAG_RGB, OTHER_RGB):
-        pure |= cv2.inRange(image.rgb, np.subtract(colour, _NEAR), np.add(colour, _NEAR))
+        pure = cv2.max(pure, cv2.inRange(image.rgb, np.subtract(colour, _NEAR), np.add(colour, _NEAR)))
     red, green, blue = cv2.split(image.rgb)
     no_blend = (cv2.max(green, cv2.subtract(blue, red)) > 127).view(np.uint8)
-    wrong = cv2.erode(~pure, np.ones((7, 7))) | cv2.erode(no_blend, np.ones((3, 3)))
+    wrong = cv2.max(cv2.erode(~pure, np.ones((7, 7))), cv2.erode(no_blend, np.ones((3, 3))))
     if wrong.any():
         y, x = np.argwhere(wrong)[0]
         raise bad_label(

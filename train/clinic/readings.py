@@ -66,6 +66,7 @@ def reading_label(reading: dict[str, Any], photo: Path) -> Label:
         unknown_px=tuple(_around(surfaces, point[None], radius_mm) for point, radius_mm in unknown),
         read_px=_skin_read(surfaces, scales, [np.array(site["at_px"]) for site in sites], wheals, reading),
         surfaces=surfaces,
+        paper_px=np.array(scales[0]["paper_px"], float) if scales[0]["paper_px"] else None,
         setup=_setup(scales[0], surfaces[0]),
         rulers=tuple(Ruler(s["longest_mm"], s["perpendicular_mm"], tuple(s["at_px"])) for s in typed),
         notices=(_PEN if reading.get("method") == "pen" else _ANCHORED,),

@@ -14,10 +14,11 @@ from edge.imaging.surface import Surface
 from train.clinic.geometry import area
 from train.clinic.index import Entry
 from train.clinic.label import Label, bad_label, fitted
+from train.wheal.matching import dice
 
 Source = Literal["index", "reading", "photo's tag", "label's tag"]
 _LOCATE_PX_PER_MM = 3.2
-_SAME_PLACE_MM = 5.0
+_SAME_PAPER_DICE = 0.8
 _SAME_SCALE = 0.01
 _FROM_LABEL = Notice(
     "scale-from-label",
@@ -66,18 +67,16 @@ def _located(entry: Entry, setup: Setup, source: Source) -> Scaled:
 
 
 def _as_read(entry: Entry, label: Label, setup: Setup) -> Scaled:
-    scaled, read = _located(entry, setup, "reading"), label.surfaces[0]
+    scaled = _located(entry, setup, "reading")
     fitted(label, scaled.photo.size_px)
-    origin = np.zeros(2)
-
-    def apart_mm(surface: Surface) -> float:
-        return float(np.linalg.norm(surface.to_px(origin) - read.to_px(origin)) / read.px_per_mm(origin)[0])
-
-    found = min(scaled.surfaces, key=apart_mm)
-    if apart_mm(found) > _SAME_PLACE_MM:
+    if label.paper_px is None:
+        return scaled
+    overlaps = [dice(label.paper_px, skin.surface.to_px(skin.paper_outlines_mm[0])) for skin in scaled.skins]
+    if max(overlaps) < _SAME_PAPER_DICE:
         raise bad_label("is a reading whose tag lies elsewhere, so it is another photo's. Export it again")
     # A reading doesn't record --tag-mm, but its scale shows it.
-    printed = found.px_per_mm(origin)[0] / read.px_per_mm(origin)[0]
+    found, read = scaled.surfaces[int(np.argmax(overlaps))], label.surfaces[0]
+    printed = found.px_per_mm(np.zeros(2))[0] / read.px_per_mm(np.zeros(2))[0]
     if abs(printed - 1) > _SAME_SCALE:
         scaled = _located(entry, replace(setup, tag_mm=setup.tag_mm * printed), "reading")
     return replace(scaled, surfaces=label.surfaces)

@@ -41,7 +41,7 @@ def agreement_plot(pairs: Sequence[tuple[Paired, Agreement]], unit: str) -> Figu
         _dots(bland, (sizes.first + sizes.second) / 2, sizes.first - sizes.second, sizes.missed)
         for line, style in ((agreed.bias, "-"), (agreed.lower_limit, "--"), (agreed.upper_limit, "--")):
             bland.axhline(line.value, color=_GREY, linestyle=style, linewidth=1)
-        bland.set(xlabel=f"mean of the two ({unit})", ylabel=f"{first} − {second} ({unit})")
+        bland.set(xlabel=f"mean of the two ({unit})", ylabel=f"difference ({unit})")
     return figure
 
 
@@ -64,12 +64,18 @@ def dice_plot(longest_mm: np.ndarray, dice: np.ndarray, missed: np.ndarray) -> A
 def calls_plot(groups: Mapping[str, Calls]) -> Figure:
     figure, panels = _panels(1, 2, 0.9 + 0.27 * len(groups))
     for axes, name in zip(panels, ("sensitivity", "specificity"), strict=True):
-        shares = [getattr(calls, name) for calls in groups.values()]
-        places = np.arange(len(shares))
-        axes.hlines(places, [100 * s.low for s in shares], [100 * s.high for s in shares], color=_BLUE)
-        axes.plot([100 * s.value for s in shares], places, "o", color=_BLUE)
-        axes.set_yticks(places, [f"{group} ({s.total})" for group, s in zip(groups, shares, strict=True)])
-        axes.set(xlabel=f"{name} (%)", xlim=(-3, 103), ylim=(len(shares) - 0.5, -0.5))
+        shares = {group: share for group, calls in groups.items() if (share := getattr(calls, name)).total}
+        for place, share in enumerate(shares.values()):
+            axes.hlines(place, 100 * share.low, 100 * share.high, color=_BLUE)
+            axes.plot(
+                100 * share.value,
+                place,
+                "o",
+                color=_BLUE,
+                fillstyle="none" if np.isnan(share.low) else "full",
+            )
+        axes.set_yticks(range(len(shares)), [f"{group} ({share.total})" for group, share in shares.items()])
+        axes.set(xlabel=f"{name} (%)", xlim=(-3, 103), ylim=(len(shares), -1))
         axes.grid(axis="x", color="#e1e6ec")
     return figure
 

@@ -9,7 +9,7 @@ from edge.prick.reading import ModelUsed
 from train.evaluate import plots
 from train.evaluate.agreement import LEAST_WHEALS, Agreement
 from train.evaluate.analysis import Analysis, Pair
-from train.evaluate.methods import AREAS, LONGEST, Method, paired
+from train.evaluate.methods import AREAS, AS_PAPER, LONGEST, SCALED_AREAS, Method, paired
 from train.evaluate.outcomes import Outcome, outcomes
 from train.evaluate.performance import Calls
 from train.evaluate.rows import Row
@@ -38,7 +38,7 @@ def make_report(
             section("The call at 3 mm", _calls(analysis)),
             section("Longest diameter", _longest(analysis, rows)),
             section("Area", _areas(analysis, rows)),
-            section("The paper's scaling", _scaling(analysis)),
+            section("The paper's scaling", _scaling(analysis, rows)),
             section("Regular and irregular shapes", _shapes(analysis)),
             section("Errors to look at", _errors(analysis, rows)),
         ],
@@ -98,7 +98,8 @@ def _calls(analysis: Analysis) -> Iterator[Block]:
         )
         if present := {name: calls for name, calls in groups.items() if calls.patients}:
             yield figure(
-                f"Against the {reference}, with 95% intervals and the number of sites.",
+                f"Against the {reference}, with 95% intervals and the number of sites. A hollow dot is one "
+                "patient, who gives no interval.",
                 plots.calls_plot(present),
             )
 
@@ -132,12 +133,14 @@ def _areas(analysis: Analysis, rows: Sequence[Row]) -> Iterator[Block]:
         )
 
 
-def _scaling(analysis: Analysis) -> Iterator[Block]:
+def _scaling(analysis: Analysis, rows: Sequence[Row]) -> Iterator[Block]:
     yield paragraph(
         "The paper takes area = wheal pixels ÷ tag pixels × 900 mm², which leaves out tilt and the arm's "
         "curve. skinread measures on the unwrapped skin. These are the photos that show one whole square tag."
     )
     yield from _agreement_tables(analysis.paper_scaling_mm2, "mm²")
+    scalings = [pair for pair in analysis.paper_scaling_mm2 if pair.first == pair.second + AS_PAPER]
+    yield from _agreement_plots(scalings, rows, SCALED_AREAS, "mm²")
 
 
 def _agreement_tables(pairs: Sequence[Pair], unit: str) -> Iterator[Block]:
