@@ -33,8 +33,8 @@ class Course:
     @classmethod
     def draw(cls, rng: Rng, kind: Kind) -> "Course":
         level, peak_hours = {
-            "allergic": (log_uniform(rng, 0.55, 3.5), log_uniform(rng, 58, 140)),
-            "irritant": (log_uniform(rng, 0.12, 0.9), rng.uniform(34, 54)),
+            "allergic": (log_uniform(rng, 0.45, 3.5), log_uniform(rng, 58, 140)),
+            "irritant": (log_uniform(rng, 0.2, 1.3), rng.uniform(34, 54)),
             "negative": (0.0, 48.0),
         }[kind]
         distractor = DISTRACTORS[rng.integers(len(DISTRACTORS))] if chance(rng, 0.35) else None
@@ -57,16 +57,18 @@ class Back:
     """What all of a patient's chambers share."""
 
     square: bool = False
-    redness: float = 0.27  # haemoglobin for each level
+    redness: float = 0.3  # haemoglobin for each level
     tape_redness: float = 0.0  # when the strips come off
+    flush: float = 0.0  # the most that occlusion alone adds
     blotches: float = 0.0  # the spread of haemoglobin over untested skin
 
     @classmethod
     def draw(cls, rng: Rng) -> "Back":
         return cls(
             square=chance(rng, 0.5),
-            redness=log_uniform(rng, 0.16, 0.46),
+            redness=log_uniform(rng, 0.18, 0.5),
             tape_redness=log_uniform(rng, 0.02, 0.2) * chance(rng, 0.5),
+            flush=rng.uniform(0.04, 0.3) * chance(rng, 0.6),
             blotches=log_uniform(rng, 0.01, 0.16),
         )
 
@@ -91,6 +93,9 @@ def add_chamber(canvas: Canvas, centre_mm: Array, back: Back, course: Course, ho
     pressed = np.exp(-((beyond_mm / 0.5) ** 2)) * fresh
     near.blood += pressed * tape_rng.uniform(0, 0.12)
     near.height_mm -= pressed * tape_rng.uniform(0, 0.1)
+    # Two days under any chamber can leave a faint flush, which has the outline of a weak reaction.
+    occluded = smoothstep(0.5 - (beyond_mm - tape_rng.uniform(-0.5, 1)) / tape_rng.uniform(1, 4))
+    near.blood += occluded * back.flush * tape_rng.uniform(0, 1) * fresh**0.3
 
     if course.kind != "negative":
         add = _add_allergic if course.kind == "allergic" else _add_irritant

@@ -75,11 +75,12 @@ def _places(study: Study) -> ByPatient:
     for column in study.locations:
         answers: dict[str, set[str]] = {}
         for patient, index in zip(single.patients, single.index, strict=True):
-            for answer in filter(
-                None, map(category, re.split("[;,/+|]", rows[index].text(column).replace("n/a", "")))
-            ):
+            text = rows[index].text(column)
+            for answer in filter(None, map(category, re.split("[;,/+|]", text) if category(text) else [])):
                 answers.setdefault(patient, set()).add(answer)
         names = set().union(*answers.values())
+        if names <= YES:  # a column of ticks, where an empty cell is a no
+            answers = {patient: answers.get(patient, set()) for patient in single.patients}
         meanings = {column: YES} if names <= YES | NO else {name: frozenset([name]) for name in names}
         for name, words in meanings.items():
             own = places.setdefault(name, {})

@@ -1,8 +1,10 @@
 """The forest's ROC curve, and its errors at the standard and the screening threshold."""
 
 from collections.abc import Iterator, Mapping
+from itertools import product
 
 from matplotlib.axes import Axes
+from matplotlib.figure import Figure
 from sklearn.metrics import roc_curve
 
 from edge.patch.model import STANDARD_THRESHOLD
@@ -12,6 +14,7 @@ from train.patch.study.context import Study
 from train.patch.validation import Validated
 from train.statistics import auc
 
+_CLASSES = ("Negative", "Positive")
 _TITLES = ("AUC", "Sensitivity", "Specificity", "PPV", "NPV", "F1")
 
 
@@ -24,6 +27,21 @@ def roc_plot(results: Mapping[str, Validated]) -> Axes:
     plot.set(xlabel="1 − specificity", ylabel="Sensitivity")
     plot.legend(loc="lower right", frameon=False, fontsize="small")
     return plot
+
+
+def _confusion_plot(result: Validated, thresholds: Mapping[str, float]) -> Figure:
+    whole = Figure(figsize=(7, 3.2), layout="constrained")
+    for plot, (name, threshold) in zip(whole.subplots(1, len(thresholds)), thresholds.items(), strict=True):
+        counts = confusion(result.split.test.positive, result.test_scores, threshold).reshape(2, 2)
+        shares = counts / counts.sum(axis=1, keepdims=True).clip(1)
+        plot.imshow(shares, cmap="Blues", vmin=0, vmax=1)
+        for row, column in product(range(2), repeat=2):
+            ink = "white" if shares[row, column] > 0.5 else "black"
+            text = f"{counts[row, column]}\n{shares[row, column]:.0%}"
+            plot.text(column, row, text, color=ink, ha="center", va="center")
+        plot.set(title=name, xlabel="The forest", xticks=(0, 1), xticklabels=_CLASSES)
+        plot.set(ylabel="The table", yticks=(0, 1), yticklabels=_CLASSES)
+    return whole
 
 
 def thresholds(study: Study) -> Iterator[Block]:
@@ -56,6 +74,7 @@ def thresholds(study: Study) -> Iterator[Block]:
             for name, threshold in both.items()
         ],
     )
+    yield figure("Confusion matrices on the test set.", _confusion_plot(forest, both))
     if len(set(split.test.positive)) == 2:
         plot = roc_plot({"Random forest": forest})
         for name, threshold in both.items():
