@@ -15,7 +15,7 @@ from typing import Any, NoReturn
 from edge.cli.output import REFUSED, refuse
 from edge.errors import SkinreadError
 
-BUILT_IN = {name: f"edge.cli.{name}" for name in ("prick", "patch", "score", "tag", "demo")}
+BUILT_IN = {name: f"edge.cli.{name}" for name in ("prick", "patch", "score", "tag", "demo", "records")}
 
 
 class _Parser(argparse.ArgumentParser):

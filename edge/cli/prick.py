@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from edge.cli.options import add_corners_option, add_runtime_options, add_scale_options
-from edge.cli.output import REFUSED, add_json_option, new_folder, print_json, refuse
+from edge.cli.output import REFUSED, add_json_option, new_file, new_folder, print_json, refuse
 from edge.cli.score import add_scoring_options
 from edge.errors import Notice, SkinreadError
 
@@ -36,7 +36,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
         help="compact (the default), fcn-vgg16, or a bundle",
     )
     add_runtime_options(parser)
-    parser.add_argument("--out", type=Path, metavar="FOLDER", help="write the reading and its overlay here")
+    parser.add_argument(
+        "--out", type=Path, metavar="FOLDER", help="write the reading, its overlay and its reports here"
+    )
     add_json_option(parser)
 
 
@@ -45,7 +47,6 @@ def run(args: argparse.Namespace) -> int:
     from edge.panels import load_panel
     from edge.prick.reader import PrickReader
     from edge.prick.rules import check_options
-    from edge.reports.prick_files import write_reading
     from edge.reports.prick_text import format_reading
 
     # A wrong option is refused once, and not once for each photo.
@@ -60,11 +61,13 @@ def run(args: argparse.Namespace) -> int:
 
     tests = [args.photos] if args.one_test else [[photo] for photo in args.photos]
     status = 0
+    rows: list[dict[str, object]] = []
     for photos in tests:
         try:
             reading = reader.read(photos, panel, **options)
         except SkinreadError as error:
             status, reason = REFUSED, refuse(error)
+            rows.append({"photo": photos[0], "state": "refused", "notes": reason})
             if args.json and len(tests) > 1:
                 print_json({"file": photos[0], "error": reason})
             continue
@@ -75,7 +78,14 @@ def run(args: argparse.Namespace) -> int:
         else:
             print(format_reading(reading), end="\n\n")
         if args.out:
+            from edge.reports.prick_files import write_reading
+
             folder = new_folder(args.out / Path(photos[0]).stem if len(tests) > 1 else args.out)
-            write_reading(reading, folder)
+            rows += write_reading(reading, folder)
             print(f"Wrote {folder}", file=sys.stderr if args.json else sys.stdout)
+    if args.out and len(tests) > 1:
+        from edge.reports.results import PRICK_HEADER, rows_csv
+
+        combined = new_file(args.out / "results.csv", rows_csv(PRICK_HEADER, rows))
+        print(f"Wrote {combined}", file=sys.stderr if args.json else sys.stdout)
     return status

@@ -9,7 +9,8 @@ import hashlib
 import json
 import os
 import secrets
-from collections.abc import Iterable, Iterator
+from collections.abc import Generator, Iterable, Iterator
+from contextlib import closing
 from itertools import count
 from pathlib import Path
 from typing import IO, Any
@@ -49,10 +50,10 @@ def back_up(store: Store, where: Path) -> Path:
     key = store.key.derive(f"backup/{salt}".encode())
     unfinished = where.with_name(f"unfinished-{salt}")
     try:
-        with private_file(unfinished) as file:
+        with private_file(unfinished) as file, closing(_frames(store)) as frames:
             file.write(MAGIC + FORMAT.to_bytes(4))
             _write(file, [header, hashlib.sha256(header).digest()])
-            _write(file, (key.seal(frame, str(n)) for n, frame in enumerate(_frames(store))))
+            _write(file, (key.seal(frame, str(n)) for n, frame in enumerate(frames)))
             file.flush()
             os.fsync(file.fileno())
         with unfinished.open("rb") as file:
@@ -116,7 +117,7 @@ def _rows(store: Store) -> Iterator[Row]:
                     )
 
 
-def _frames(store: Store) -> Iterator[bytes]:
+def _frames(store: Store) -> Generator[bytes, None, None]:
     """A row is one frame of JSON, where `[]` stands for bytes that follow in a frame of their own."""
     for table, row in _rows(store):
         yield json.dumps([table, [[] if isinstance(cell, bytes) else cell for cell in row]]).encode()

@@ -91,8 +91,8 @@ def build(kind: type[_Value], plain: object) -> _Value:
     return value
 
 
-def kind_of(test: record.SkinTest) -> str:
-    return next(name for name, kind in TEST_KINDS.items() if isinstance(test, kind))
+def kind_name(kind: type[record.SkinTest]) -> str:
+    return next(name for name, known in TEST_KINDS.items() if known is kind)
 
 
 def _plain(value: Any) -> object:

@@ -32,6 +32,11 @@ class Patient:
         known = (self.born and f"born {self.born.isoformat()}", self.number and f"no. {self.number}")
         return ", ".join(part for part in known if part)
 
+    def to_json(self) -> dict[str, object]:
+        """Without the training key, which would name the patient in a training set."""
+        born = self.born and self.born.isoformat()
+        return {"id": self.id, "name": self.name, "born": born, "number": self.number}
+
     def age_months(self, on: date) -> int | None:
         if self.born is None:
             return None

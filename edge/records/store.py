@@ -1,6 +1,7 @@
 """The encrypted store. When a method returns, what it wrote is on the disk."""
 
 import json
+import os
 import zlib
 from collections.abc import Callable, Iterator
 from dataclasses import replace
@@ -26,6 +27,15 @@ _PRACTICE_PASSPHRASE = "practice only"
 
 def has_store(folder: Path) -> bool:
     return (folder / FILE).exists()
+
+
+def usual_folder() -> Path:
+    return Path(os.environ.get("SKINREAD_STORE") or Path.home() / ".skinread" / "records")
+
+
+def check_store(folder: Path) -> None:
+    if not has_store(folder):
+        raise SkinreadError("no-store", f"{folder} holds no records. Set them up, or restore a backup.")
 
 
 def create_store(folder: Path, passphrase: str, cost: int = keys.COST, practice: bool = False) -> str:
@@ -60,8 +70,7 @@ class Store:
 
     def __init__(self, folder: Path, secret: str, now: Clock = clock.now) -> None:
         """`secret` is the passphrase or the recovery code."""
-        if not has_store(folder):
-            raise SkinreadError("no-store", f"{folder} holds no records. Set them up, or restore a backup.")
+        check_store(folder)
         self.folder, self.now, self.database = folder, now, Database(folder / FILE)
         try:
             self.key = keys.unlock(self.locks(), secret)
@@ -195,6 +204,17 @@ class Store:
             documents.build(Patient, one["patient"]) for one in sorted(found, key=lambda one: one["search"])
         ]
 
+    def test_counts(self) -> dict[str, int]:
+        """By patient."""
+        with self.database.transaction() as db:
+            return dict(db.execute("SELECT patient, count(*) FROM tests GROUP BY patient"))
+
+    def ids(self, prefix: str) -> dict[str, str]:
+        """The ids that begin so, and whether each is a `patient` or a `test`."""
+        with self.database.transaction() as db:
+            every = "SELECT id, 'patient' FROM patients UNION ALL SELECT id, 'test' FROM tests"
+            return dict(db.execute(f"SELECT * FROM ({every}) WHERE instr(id, ?) = 1", [prefix]))
+
     def erase_patient(self, id: str) -> None:
         """With every test and photo, overwritten in the file. Earlier backups still hold them."""
         with self.database.transaction(write=True) as db:
@@ -210,7 +230,7 @@ class Store:
                 "simulated", "A simulated test can't be kept with real records. Use practice mode."
             )
         saved = replace(test, revision=test.revision + 1, simulated=self.practice)
-        kind, signed = documents.kind_of(test), bool(test.signature)
+        kind, signed = documents.kind_name(type(test)), bool(test.signature)
         body = _sealed(self.key, saved, f"{kind}/{test.patient}/{test.id}/{test.version}")
         with self.database.transaction(write=True) as db:
             self.check_clock()
@@ -334,12 +354,14 @@ class Store:
         """Drafts, and signed patch tests with a reading still due, oldest first."""
         return _latest(self._tests("id IN (SELECT id FROM tests WHERE active)"))
 
-    def signed(self, kind: str) -> Iterator[SkinTest]:
-        """The last signed version of each `prick` or `patch` test, one at a time."""
+    def signed(self, kind: type[AnyTest]) -> Iterator[AnyTest]:
+        """The last signed version of each test of one kind, one at a time."""
         with self.database.transaction() as db:
-            ids = db.execute("SELECT id FROM tests WHERE kind = ? ORDER BY id", [kind]).fetchall()
+            ids = db.execute(
+                "SELECT id FROM tests WHERE kind = ? ORDER BY id", [documents.kind_name(kind)]
+            ).fetchall()
         for (id,) in ids:
-            yield from self._tests("id = ? AND signed", id)[-1:]
+            yield from (test for test in self._tests("id = ? AND signed", id)[-1:] if isinstance(test, kind))
 
     def photos(self, test: SkinTest) -> list[PhotoBytes]:
         photos = []

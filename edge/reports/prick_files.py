@@ -1,15 +1,16 @@
 """The files that `--out` writes for a prick test."""
 
-import json
 from pathlib import Path
 
-from edge.imaging.photo import load_photo
 from edge.prick.reading import Reading
-from edge.reports.overlay import draw_overlay
+from edge.reports.files import report_files
+from edge.reports.report import prick_report
+from edge.reports.results import Row, result_rows
 
 
-def write_reading(reading: Reading, folder: Path) -> None:
-    (folder / "reading.json").write_text(json.dumps(reading.to_json()) + "\n", encoding="utf-8")
-    for index, photo in enumerate(reading.photos):
-        name = f"overlay-{index + 1}.jpg" if index else "overlay.jpg"
-        draw_overlay(load_photo(photo.file), reading, index).save(folder / name, quality=90)
+def write_reading(reading: Reading, folder: Path) -> list[Row]:
+    """Returns the rows of `results.csv`, for a batch to combine."""
+    report = prick_report(reading)
+    for name, content in report_files(report).items():
+        (folder / name).write_bytes(content)
+    return list(result_rows(report))

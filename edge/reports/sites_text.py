@@ -6,19 +6,24 @@ from edge.prick.rules import POSITIVE_WHEN
 from edge.prick.site import REASONS, Control, Controls, Site
 from edge.reports.text_table import format_table
 
-_REACHED = {True: "at or above", False: "below", None: "not compared"}
-_MEANING = "A positive result shows sensitisation. Read it together with the history."
+REACHED = {True: "at or above", False: "below", None: "not compared"}
+SENSITISATION = "A positive result shows sensitisation. Read it together with the history."
 
 
 def format_sites(sites: Sequence[Site], controls: Controls, rule: str) -> str:
+    head = f"Rule: {rule_text(rule)}\nControls: {controls_text(controls)}"
+    return "\n\n".join(filter(None, (head, _sites(sites), "\n".join(_cutoffs(sites)), SENSITISATION)))
+
+
+def rule_text(rule: str) -> str:
+    return f"{rule} (positive: {POSITIVE_WHEN[rule]})"
+
+
+def controls_text(controls: Controls) -> str:
     verdict = "valid" if controls.valid else "NOT VALID"
     if controls.valid and (controls.histamine.doubtful or controls.saline.doubtful):
         verdict = "valid but DOUBTFUL"
-    head = (
-        f"Rule: {rule} (positive: {POSITIVE_WHEN[rule]})\n"
-        f"Controls: {verdict}. Histamine {_control(controls.histamine)}; saline {_control(controls.saline)}."
-    )
-    return "\n\n".join(filter(None, (head, _sites(sites), "\n".join(_cutoffs(sites)), _MEANING)))
+    return f"{verdict}. Histamine {_control(controls.histamine)}; saline {_control(controls.saline)}."
 
 
 def _control(control: Control) -> str:
@@ -62,7 +67,7 @@ def _cutoffs(sites: Sequence[Site]) -> Iterator[str]:
     yield format_table(
         ("Food", "Cut-off", "This wheal", "Study"),
         [
-            (site.allergen, f"{cut.diameter} {cut.cutoff_mm:g} mm", _REACHED[cut.reached], cut.study)
+            (site.allergen, f"{cut.diameter} {cut.cutoff_mm:g} mm", REACHED[cut.reached], cut.study)
             for site, cut in every
         ],
     )

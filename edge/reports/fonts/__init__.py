@@ -6,6 +6,7 @@ from pathlib import Path
 from PIL import ImageFont
 
 REGULAR = Path(__file__).with_name("DejaVuSans.ttf")
+BOLD = Path(__file__).with_name("DejaVuSans-Bold.ttf")
 _NO_SUCH_CHARACTER = "\U0010ffff"
 
 

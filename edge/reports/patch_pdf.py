@@ -1,0 +1,77 @@
+"""The doctor's pages for a patch test, with the days side by side."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from reportlab.lib.units import mm
+
+from edge.records.clock import shown_time
+from edge.records.grading import POSITIVE, final_grade, is_valid
+from edge.records.patch import machine_visit
+from edge.records.record import PatchDay, PatchTest
+from edge.reports import pdf, wording
+from edge.reports.crops import BAR_MM, patch_crop
+from edge.reports.patch_text import band_text, score_text
+from edge.reports.report import Report
+
+_CROP, _DAY = 12.5 * mm, 16 * mm
+_ARROWS = {"growing": "↑", "fading": "↓", "steady": "→", None: ""}
+_LEGEND = (
+    f"Under each picture: the clinician's grade in bold, and the machine's score (↑ growing, ↓ fading, → steady). "
+    f"The bar is {BAR_MM} mm. Places are strip/column/row. The final grade is the strongest from 72 h on, unless "
+    "the last is irritant."
+)
+
+
+def patch_pdf(report: Report[PatchTest]) -> bytes:
+    test = report.test
+    facts = [("Time", "; ".join(_times(test))), ("Panel", test.panel.name), *pdf.shared_facts(test)]
+    two_up = len(test.days) <= 3
+    width = (pdf.WIDTH - pdf.GUTTER) / 2 if two_up else pdf.WIDTH
+    day_width = min(_DAY, 0.75 * width / max(len(test.days), 1))
+    rows = [
+        [_chamber(test, index), *(_day(report, index, day, day_width) for day in test.days)]
+        for index in range(len(test.panel.sites))
+    ]
+    widths = [width - day_width * len(test.days), *[day_width] * len(test.days)]
+    heads = ["Substance and final grade", *(f"Day {day.day}" for day in test.days)]
+    story = [*pdf.heading(report, wording.title(test), facts), *pdf.cards(rows, widths, heads, two_up)]
+    return pdf.build(report, [*story, pdf.small_print(_LEGEND, wording.model_text(test))])
+
+
+def _times(test: PatchTest) -> Iterator[str]:
+    yield from (
+        f"{name} {shown_time(at)}" for name, at in (("on", test.applied), ("off", test.removed)) if at
+    )
+    for day in test.days:
+        yield f"day {day.day} read at {day.hours:g} h" + (f", {shown_time(day.at)}" if day.at else "")
+
+
+def _chamber(test: PatchTest, index: int) -> list[Any]:
+    site, grade = test.panel.sites[index], final_grade(test, index)
+    positive = grade in POSITIVE
+    place = pdf.span(f"{site.strip}/{site.column}/{site.row}", colour=pdf.MUTED, size=6.5)
+    colour = pdf.RED if positive else pdf.INK if grade in ("-", "NT") else pdf.AMBER
+    notes = [f"Relevance: {test.relevance[index]}"] if positive and test.relevance[index] else []
+    if test.reading and is_valid(test, index):
+        scored = test.reading.sites[index]
+        notes.append(
+            "; ".join(
+                filter(None, (f"Machine: {band_text(scored.result)}", wording.patch_notes(scored.reasons)))
+            )
+        )
+    verdict = pdf.span(wording.grade_text(test, index), colour != pdf.INK, colour)
+    return [pdf.lines(pdf.joined(pdf.span(site.allergen, positive), place), verdict), pdf.small_print(*notes)]
+
+
+def _day(report: Report[PatchTest], index: int, day: PatchDay, width: float) -> list[Any]:
+    visit, image = machine_visit(report.test, index, day), report.images.get(day.capture or "")
+    grade = day.findings[index].grade if is_valid(report.test, index) else None
+    score = (
+        ""
+        if not visit or visit.state == "not-tested"
+        else f"{score_text(visit) or 'unread'}{_ARROWS[visit.trend]}"
+    )
+    caption = pdf.joined(pdf.span((grade or "").replace("-", "−"), True), pdf.span(score, colour=pdf.MUTED))
+    crop = patch_crop(image, visit) if visit and image else None
+    return [pdf.picture(crop, min(_CROP, width - mm)), pdf.lines(caption, size=6.5 if crop else 9)]
