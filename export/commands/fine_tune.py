@@ -20,7 +20,7 @@ from train.wheal.recipe import Recipe
 from train.wheal.run import train_wheal
 
 _VERDICTS = {
-    "better": "The new model is better on at least one figure, and clearly worse on none.",
+    "better": "The new model is better on at least one figure, clearly worse on none, and no less sensitive.",
     "worse": "The new model is worse. Keep the old one.",
     "mixed": (
         "The new model is better on some figures and worse on others. Keep the old one unless those don't "

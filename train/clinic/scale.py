@@ -48,8 +48,8 @@ class Scaled:
 
 
 def find_scale(entry: Entry, label: Label | None) -> Scaled:
-    if label and label.setup and entry.setup == Setup():
-        return _as_read(entry, label, label.setup)
+    if label and label.setup and entry.setup == Setup(tag_mm=entry.setup.tag_mm):
+        return _as_read(entry, label, replace(label.setup, tag_mm=entry.setup.tag_mm))
     try:
         return _located(entry, entry.setup, "index" if entry.setup.mm_per_px else "photo's tag")
     except SkinreadError as error:
@@ -74,7 +74,7 @@ def _as_read(entry: Entry, label: Label, setup: Setup) -> Scaled:
     overlaps = [dice(label.paper_px, skin.surface.to_px(skin.paper_outlines_mm[0])) for skin in scaled.skins]
     if max(overlaps) < _SAME_PAPER_DICE:
         raise bad_label("is a reading whose tag lies elsewhere, so it is another photo's. Export it again")
-    # A reading doesn't record --tag-mm, but its scale shows it.
+    # A reading doesn't record --tag-mm and the index may lack it, but the reading's scale shows it.
     found, read = scaled.surfaces[int(np.argmax(overlaps))], label.surfaces[0]
     printed = found.px_per_mm(np.zeros(2))[0] / read.px_per_mm(np.zeros(2))[0]
     if abs(printed - 1) > _SAME_SCALE:

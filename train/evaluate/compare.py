@@ -43,6 +43,8 @@ def compare(old: Sequence[Row], new: Sequence[Row], patients: Sequence[str]) -> 
     figures = {name: _change([of(one) for one in judged], patients) for name, (of, _) in _FIGURES.items()}
     gains = [np.multiply((f.change.low, f.change.high), _FIGURES[name][1]) for name, f in figures.items()]
     better, worse = any((gain > 0).all() for gain in gains), any((gain < 0).all() for gain in gains)
+    # A missed allergy is the worst error, so no gain elsewhere makes up for one, even if it may be chance.
+    worse |= better and figures["sensitivity"].change.value < 0
     if len(patients) < LEAST_PATIENTS:
         return Comparison(figures, "too-few-patients")
     return Comparison(

@@ -20,4 +20,4 @@ class Recipe:
     own_data: str | None = None  # a digest of a clinic's photos and labels, and of how they are used
 
 
-FINE_TUNING = Recipe(steps=2000, crops=4000, checkpoint_steps=250)
+FINE_TUNING = Recipe(steps=3000, crops=6000, checkpoint_steps=250)

@@ -85,21 +85,28 @@ def _claim(folder: Path, recipe: Recipe) -> None:
         )
 
 
+def _train(recipe: Recipe, folder: Path, own: OwnData | None) -> None:
+    """The mapped crops are let go on return, without which Windows couldn't delete their file."""
+    from train.wheal.fit import fit
+
+    if own:
+        (folder / OWN_DATA).write_text(json.dumps(own.summary, indent=2) + "\n", encoding="utf-8")
+    simulation = Simulation(recipe.crops, recipe.seed, recipe.skin, recipe.spectra)
+    with own.crops(folder) if own else nullcontext([]) as own_sets:
+        simulated = simulated_crops(simulation, folder / _CROPS)
+        # A batch draws equally from each set, so half of it is simulated.
+        sets = [crops for labelled in own_sets for crops in (labelled, simulated)] or [simulated]
+        save_weights(fit(recipe, sets, folder), folder / WEIGHTS)
+
+
 def train_wheal(recipe: Recipe, folder: Path, own: OwnData | None = None) -> TrainedRun:
     """Train into `folder`, or go on from where an interrupted run of the same recipe stopped."""
-    from train.wheal.fit import CHECKPOINT, fit
+    from train.wheal.fit import CHECKPOINT
 
     Materials.load(recipe.skin, recipe.spectra, held_out=True)  # a wrong path must not claim the folder
     _claim(folder, recipe)
     if not (folder / WEIGHTS).exists():
-        if own:
-            (folder / OWN_DATA).write_text(json.dumps(own.summary, indent=2) + "\n", encoding="utf-8")
-        simulation = Simulation(recipe.crops, recipe.seed, recipe.skin, recipe.spectra)
-        with own.crops(folder) if own else nullcontext([]) as own_sets:
-            simulated = simulated_crops(simulation, folder / _CROPS)
-            # A batch draws equally from each set, so half of it is simulated.
-            sets = [crops for labelled in own_sets for crops in (labelled, simulated)] or [simulated]
-            save_weights(fit(recipe, sets, folder), folder / WEIGHTS)
+        _train(recipe, folder, own)
     for scratch in (_CROPS, CHECKPOINT):
         (folder / scratch).unlink(missing_ok=True)
     return open_run(folder)

@@ -204,3 +204,14 @@ def test_two_diameters_fail_on_irregular_shapes_and_outlines_do_not():
     )
     rng = np.random.default_rng(0)
     assert all(is_regular(drawn_outline_mm(rng, kind)) == kind for kind in (True, False) * 10)
+
+
+def test_no_gain_makes_up_for_a_lost_positive(case):
+    exact = list(rows_of(case, wheals((100, 100, 20), (250, 100, 15), (400, 100, 10), (550, 100, 5))))
+    old = list(rows_of(case, wheals((100, 100, 24), (250, 100, 18), (400, 100, 13), (550, 100, 7))))
+    lossy = list(rows_of(case, wheals((100, 100, 20), (250, 100, 15), (400, 100, 7), (550, 100, 5))))
+    names = list("abcdef")
+    new = [replace(row, patient=name) for name in names for row in (lossy if name == "a" else exact)]
+    result = compare([replace(row, patient=name) for name in names for row in old], new, names)
+    assert result.figures["dice"].change.low > 0 and result.figures["sensitivity"].change.high == 0
+    assert result.verdict == "mixed"

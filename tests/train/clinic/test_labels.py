@@ -154,4 +154,5 @@ def test_a_reading_is_a_label_only_once_a_person_has_signed_it(clinic, reader, o
     assert len(case.wheals_px) == len(reading["wheals"]) - 1
     assert not case.label.knows(np.array(typed["at_px"]))
     assert not case.label.knows(np.array([5.0, 5.0]))
+    assert clinic.cases("photo,patient,label,tag_mm", "a.jpg,1,a.json,31")[0].scale_source == "reading"
     assert "another photo's" in clinic.faults(HEADER, "b.jpg,1,a.json,")
