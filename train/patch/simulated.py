@@ -25,8 +25,8 @@ HEADER = ("patient", "site", "hours", "grade", "course", "skin", SIMULATED_COLUM
 CHAMBERS: tuple[Kind, ...] = ("allergic",) * 3 + ("irritant",) + ("negative",) * 4
 
 
-def tile_features(rng: Rng, canvas: Canvas, light: Light, sensor: Sensor) -> Array:
-    rgb = tile_photo(rng, canvas, light, sensor)
+def tile_features(rng: Rng, canvas: Canvas, light: Light, sensor: Sensor, jpeg: bool = True) -> Array:
+    rgb = tile_photo(rng, canvas, light, sensor, jpeg)
     values = measure(rgb, np.ones(rgb.shape[:2], np.uint8))
     assert values is not None
     return values
