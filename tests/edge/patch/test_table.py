@@ -1,0 +1,44 @@
+import shutil
+import subprocess
+import sys
+
+import pytest
+
+from edge.errors import SkinreadError
+from edge.patch.reader import PatchReader
+
+
+def test_rows_that_were_not_read_get_no_score(trained, table_of, rows):
+    rows[1] |= dict.fromkeys(("R_Aver", "C_L*", "V_Volume", "V_Max height"), "")
+    rows[3]["grade"], rows[5]["sex"], rows[7]["R_Aver"], rows[9]["hours"] = "NT", "other", "", 96
+    reading = PatchReader(trained[0].folder).read_table(table_of(rows[:10], delimiter=";"))
+    results = [site.result for site in reading.sites]
+    assert [(results[n].state, results[n].score, results[n].band) for n in (1, 3)] == [
+        ("unreadable", None, None),
+        ("not-tested", None, None),
+    ]
+    assert "unknown-category" in reading.sites[5].reasons
+    assert "imputed" in reading.sites[7].reasons
+    assert any("not 48 to 96 h" in warning.message for warning in reading.warnings)
+
+
+def test_a_forest_from_another_camera_refuses_photos(command, trained):
+    refusal = command("patch", "any.jpg", "--hours", 72, "--at", "1,1", "--model", trained[0].folder)
+    assert "antera-3d measurements" in refusal
+
+
+def test_a_damaged_forest_is_refused(trained, antera, tmp_path):
+    folder = shutil.copytree(trained[0].folder, tmp_path / "copy")
+    shutil.copy(folder / "change-float32.npz", folder / "single-float32.npz")
+    with pytest.raises(SkinreadError, match="damaged"):
+        PatchReader(folder).read_table(antera)
+
+
+def test_scoring_needs_no_runtime_and_no_training_package(trained, antera):
+    blocked = ["ai_edge_litert", "onnxruntime", "sklearn", "scipy", "shap"]
+    script = f"import sys; sys.modules.update(dict.fromkeys({blocked})); from edge.cli import main; sys.exit(main())"
+    words = ["patch", "--table", antera, "--model", trained[0].folder]
+    assert (
+        b"HIGH"
+        in subprocess.run([sys.executable, "-c", script, *words], capture_output=True, check=True).stdout
+    )
