@@ -127,7 +127,7 @@ def _act(store: "Store", args: argparse.Namespace) -> tuple[str, dict[str, objec
             from edge.records.training import export_training
 
             counts = export_training(store, out := new_folder(args.out))
-            text = f"Wrote {out}: {counts.wheal_photos} photo(s) in wheal, and {counts.patch_rows} row(s) in patch.csv"
+            text = f"Wrote {out}: {counts.wheal_photos} wheal photo(s), {counts.patch_rows} patch row(s)"
             return text, {"folder": str(out)} | asdict(counts)
     return _act_on_one(store, args)
 

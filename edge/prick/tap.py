@@ -22,7 +22,7 @@ _LEAST = logit(0.02)
 def outline_tapped(
     reader: PrickReader, image: Photo, reading: Reading, photo: int, at_px: Point, site: int | None = None
 ) -> Correction:
-    """The network's outline at a lowered threshold, for `site` or the nearest. It stays flagged until accepted."""
+    """The network's outline at a lower threshold, for `site` or the nearest. It is flagged until accepted."""
     site = nearest_site(reading, photo, [at_px]) if site is None else site
     if site is None:
         raise SkinreadError("bad-correction", "No site is placed in this photo. Choose the site first.")

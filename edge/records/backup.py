@@ -1,8 +1,8 @@
 """The whole store as one encrypted file, written and read a row at a time.
 
-The file is `MAGIC`, the format number, and then frames, each with its length in front. The first holds the locks
-and a salt, and the second their SHA-256. Every later one is sealed with its own position, and the last is
-empty, so that no frame can be changed, moved or cut off unnoticed.
+The file is `MAGIC`, the format number, and then frames, each with its length in front. The first holds the
+locks and a salt, and the second their SHA-256. Every later one is sealed with its own position, and the last
+is empty, so that no frame can be changed, moved or cut off unnoticed.
 """
 
 import hashlib
@@ -10,7 +10,7 @@ import json
 import os
 import secrets
 from collections.abc import Generator, Iterable, Iterator
-from contextlib import closing
+from contextlib import closing, suppress
 from itertools import count
 from pathlib import Path
 from typing import IO, Any
@@ -69,7 +69,8 @@ def back_up(store: Store, where: Path) -> Path:
         if unfinished.exists():
             unfinished.unlink()
     sync_folder(where.parent)
-    store.note_backup(at)
+    with suppress(SkinreadError):  # a full device is when a backup matters most
+        store.note_backup(at)
     return where
 
 
@@ -96,7 +97,7 @@ def _damaged() -> SkinreadError:
 
 
 def _rows(store: Store) -> Iterator[Row]:
-    """Each patient is whole as of one moment. Between patients the store is free, so that the clinic works on."""
+    """Each patient is whole as of one moment. Between patients, others may write."""
     with store.database.transaction() as db:
         state = db.execute("SELECT * FROM state").fetchall()
     yield from (("state", row) for row in state)

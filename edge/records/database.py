@@ -70,7 +70,7 @@ def _explained() -> Iterator[None]:
         if name in ("FULL", "IOERR", "READONLY", "CANTOPEN", "PERM"):
             raise SkinreadError(
                 "not-saved",
-                "The disk is full, failing or read-only, so nothing was changed. Free some space and try again.",
+                "The disk is full, failing or read-only, so nothing changed. Free space and try again.",
             ) from error
         if name in ("BUSY", "LOCKED"):
             raise SkinreadError("busy", "Another program is holding the records. Try again.") from error

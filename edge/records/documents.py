@@ -1,8 +1,8 @@
 """The stored form of a record: JSON with the keys listed here, and no others.
 
-These lists are the format, and the classes are only today's way of holding it. A key is never dropped or given
-a new meaning. A new key needs a default for the documents that lack it, and a new `FORMAT`, so that an older
-release refuses the store instead of losing the key. Results are stored as they were signed, and never
+These lists are the format, and the classes are only today's way of holding it. A key is never dropped or
+given a new meaning. A new key needs a default for the documents that lack it, and a new `FORMAT`, so that an
+older release refuses the store instead of losing the key. Results are stored as they were signed, and never
 recomputed when they are read back.
 """
 
@@ -28,7 +28,8 @@ FORMAT = 1
 TEST_KINDS: dict[str, type[record.SkinTest]] = {"prick": record.PrickTest, "patch": record.PatchTest}
 
 _TEST = (
-    "id patient started panel medicines materials note captures stale simulated version amendment signature"
+    "id patient started panel medicines materials note captures stale simulated version amendment signature "
+    "revision"
 )
 KEYS: dict[type, str] = {
     Patient: "id name born number training_key",
@@ -47,7 +48,8 @@ KEYS: dict[type, str] = {
     Correction: "action sites photo outline_px longest_mm perpendicular_mm at",
     prick.Reading: "photos model method panel rule wheals sites controls warnings observations age_months",
     prick.PhotoRead: "file size_px scales",
-    prick.Scale: "source strip mirrored px_per_mm curve arm_mm paper_px arm_edges_px projection curvature_per_mm",
+    prick.Scale: "source strip mirrored px_per_mm curve arm_mm paper_px arm_edges_px projection "
+    "curvature_per_mm",
     prick.ModelUsed: "name file sha256 runtime limits",
     prick.Wheal: "number photo longest_mm perpendicular_mm mean_mm area_mm2 longest_interval_mm pseudopods "
     "flare_mm reasons longest_px perpendicular_px outline_px",
@@ -66,11 +68,12 @@ KEYS: dict[type, str] = {
     patch.PatchReading: "file photos model panel sites warnings",
     patch.PatchPhoto: "file hours size_px fingerprint colour_corrected strips",
     patch.StripSeen: "strip placement corners_px",
-    patch.PatchModelUsed: "name sha256 runtime source simulated meaning standard_threshold screening_thresholds",
+    patch.PatchModelUsed: "name sha256 runtime source simulated meaning standard_threshold "
+    "screening_thresholds",
     patch.PatchSite: "place visits decided_by reasons grade",
     patch.Place: "allergen strip row column patient line",
-    patch.Visit: "hours state reasons photo at_px radius_px features change forest score band probability trend "
-    "baseline drivers",
+    patch.Visit: "hours state reasons photo at_px radius_px features change forest score band probability "
+    "trend baseline drivers",
     patch.Driver: "feature value contribution",
 }
 
@@ -91,7 +94,7 @@ def build(kind: type[_Value], plain: object) -> _Value:
     return value
 
 
-def kind_name(kind: type[record.SkinTest]) -> str:
+def kind_name(kind: type) -> str:
     return next(name for name, known in TEST_KINDS.items() if known is kind)
 
 

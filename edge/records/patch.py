@@ -47,7 +47,7 @@ def set_panel(test: PatchTest, panel: Panel) -> PatchTest:
 
 
 def apply_strips(test: PatchTest, first_chamber_confirmed: bool, at: datetime | None = None) -> PatchTest:
-    """Day 0. Left and right swap when a filled strip is turned onto the back, so chamber 1 must be confirmed."""
+    """Day 0. Left and right swap when a strip is turned onto the back, so chamber 1 must be confirmed."""
     if not first_chamber_confirmed:
         raise SkinreadError(
             "first-chamber",

@@ -18,7 +18,7 @@ def new_id() -> str:
 
 @dataclass(frozen=True)
 class Patient:
-    """`number` is the clinic's own. `training_key` stands for the patient in training sets, and nowhere else."""
+    """`number` is the clinic's own. `training_key` stands for the patient in training sets alone."""
 
     name: str = field(repr=False)
     born: date | None = field(default=None, repr=False)

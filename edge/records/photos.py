@@ -1,4 +1,4 @@
-"""A photo on its way into a test: cleared of where and by whom it was taken, then given a scale and corners."""
+"""A photo on its way into a test: cleared of where it was taken, then given a scale and corners."""
 
 import io
 import math
@@ -70,7 +70,7 @@ def _cleared_jpeg(content: bytes, exif: Image.Exif) -> bytes:
 
 
 def _picture_segments(content: bytes) -> Iterator[bytes]:
-    """Up to the picture's end, after which phones append previews and videos that have places of their own."""
+    """Up to the picture's end, after which phones append previews and videos with their own location."""
     end = len(_START)
     while (found := _MARKER.search(content, end)) and found[0] != _END:
         start, kind = found.start(), found[0][1]

@@ -50,7 +50,7 @@ class Signature:
 
 @dataclass(frozen=True, kw_only=True)
 class Record:
-    """`version` counts amendments, and `revision` counts saves. `stale` means that the photos await reading."""
+    """`version` counts amendments, and `revision` counts saves. `stale` photos await reading."""
 
     id: str = field(default_factory=new_id)
     patient: str
@@ -79,7 +79,7 @@ class Timer:
 
 @dataclass(frozen=True, kw_only=True)
 class PrickTest(Record):
-    """`reading` is `machine` after the `corrections`. `recheck` lists sites whose corrections were overtaken."""
+    """`reading` is `machine` after the `corrections`. `recheck` lists sites that lost a correction."""
 
     machine: Reading
     reading: Reading

@@ -12,7 +12,7 @@ from edge.records.record import READ_DAYS, READ_MINUTES
 
 @dataclass(frozen=True)
 class Settings:
-    """`tag_mm` is the printed tag's true side. A model is a bundle's name or folder, or `None` for the usual."""
+    """`tag_mm` is the printed tag's true side. A model is a bundle's folder, or `None` for the usual."""
 
     clinic: str = ""
     staff: tuple[str, ...] = ()

@@ -79,7 +79,8 @@ def timing_notices(test: PrickTest) -> Iterator[Notice]:
     if early := off["early"]:
         yield Notice(
             "too-early",
-            f"{len(early)} site(s) were read too early, from {min(early)} min. Wheals may still grow: read at {window}.",
+            f"{len(early)} site(s) were read too early, from {min(early)} min. "
+            f"Wheals may still grow: read at {window}.",
         )
     if late := off["late"]:
         yield Notice(

@@ -12,7 +12,7 @@ from edge.prick.drawn import skin_at
 from edge.prick.reading import Reading, Wheal
 
 BAR_MM = 5
-SIDE_MM = 20.0
+SIDE_MM = 18.0
 _OUTLINE = (0, 255, 200)
 
 

@@ -1,4 +1,4 @@
-"""A test as a FHIR R4 bundle. Its ids come from the test's own, so that an amendment updates the same resources."""
+"""A test as a FHIR R4 bundle. Its ids come from the test's, so an amendment keeps them."""
 
 import base64
 from collections.abc import Iterator

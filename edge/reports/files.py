@@ -3,11 +3,12 @@
 import io
 import json
 from collections.abc import Iterator
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import Any, cast
 
 from PIL import Image
 
+from edge.records.grading import final_grade
 from edge.records.record import PatchTest, PrickTest, SkinTest
 from edge.reports import overlay, patch_overlay
 from edge.reports.fhir import fhir_bundle
@@ -47,10 +48,16 @@ def json_bytes(value: object) -> bytes:
 
 
 def reading_json(test: SkinTest) -> dict[str, Any]:
-    """As the command prints it. A stored prick test's also says what a person did."""
+    """As the command prints it. A stored test's also says what a person did."""
     assert test.reading
-    if isinstance(test, PatchTest) or not test.patient:
+    if not test.patient:
         return test.reading.to_json()
+    if isinstance(test, PatchTest):
+        sites = tuple(replace(site, grade=final_grade(test, i)) for i, site in enumerate(test.reading.sites))
+        return replace(test.reading, sites=sites).to_json() | {
+            "signed": bool(test.signature),
+            "lifted": test.lifted,
+        }
     corrections = [
         {key: value for key, value in asdict(one).items() if key != "at"} for one in test.corrections
     ]

@@ -59,8 +59,8 @@ def _prick(test: PrickTest) -> Iterator[Section]:
         _NEXT,
         [
             *([] if controls and controls.valid else [failed]),
-            "A reaction means that your body recognises that substance. It does not always cause symptoms, and "
-            "its size does not tell how strong they would be.",
+            "A reaction means that your body recognises that substance. It does not always cause symptoms, "
+            "and its size does not tell how strong they would be.",
             "A skin test can miss something. If a food or anything else has made you ill, keep away from it "
             "until you have talked to your doctor.",
             "Your doctor reads these results together with your symptoms. Ask before you change your diet or "
@@ -71,10 +71,10 @@ def _prick(test: PrickTest) -> Iterator[Section]:
 
 def _patch(test: PatchTest) -> Iterator[Section]:
     graded = [(site.allergen, final_grade(test, index), index) for index, site in enumerate(test.panel.sites)]
-    complete = is_complete(test)
+    complete, positive = is_complete(test), {name for name, grade, _ in graded if grade in POSITIVE}
 
     def named(*grades: str | None) -> list[str]:
-        return [name for name, grade, _ in graded if grade in grades]
+        return [name for name, grade, _ in graded if grade in grades and name not in positive]
 
     yield (
         _POSITIVE,
@@ -88,9 +88,9 @@ def _patch(test: PatchTest) -> Iterator[Section]:
         _NEXT,
         [
             *([] if complete else ["The test is not finished: it needs another reading, on day 3 or later."]),
-            "Where your skin reacted, contact with that substance can cause a rash. Look for its name on labels, "
-            "and ask your doctor about its other names and how to avoid it.",
-            "Some reactions come late, a week or more after the test. If a new red or itchy patch appears on your "
-            "back, photograph it and tell the clinic.",
+            "Where your skin reacted, contact with that substance can cause a rash. Look for its name on "
+            "labels, and ask your doctor about its other names and how to avoid it.",
+            "Some reactions come late, a week or more after the test. If a new red or itchy patch appears "
+            "on your back, photograph it and tell the clinic.",
         ],
     )

@@ -14,18 +14,22 @@ from edge.reports.crops import BAR_MM, patch_crop
 from edge.reports.patch_text import band_text, score_text
 from edge.reports.report import Report
 
-_CROP, _DAY = 12.5 * mm, 16 * mm
+_CROP, _DAY = 13 * mm, 19 * mm
 _ARROWS = {"growing": "↑", "fading": "↓", "steady": "→", None: ""}
 _LEGEND = (
-    f"Under each picture: the clinician's grade in bold, and the machine's score (↑ growing, ↓ fading, → steady). "
-    f"The bar is {BAR_MM} mm. Places are strip/column/row. The final grade is the strongest from 72 h on, unless "
-    "the last is irritant."
+    "Under each picture: the clinician's grade in brackets, and the machine's score (↑ growing, ↓ fading, "
+    f"→ steady). The bar is {BAR_MM} mm. Places are strip/column/row. The final grade is the strongest from "
+    "72 h on, unless the last is irritant."
 )
 
 
 def patch_pdf(report: Report[PatchTest]) -> bytes:
     test = report.test
-    facts = [("Time", "; ".join(_times(test))), ("Panel", test.panel.name), *pdf.shared_facts(test)]
+    facts = [
+        ("Time", pdf.joined(*_times(test), by="<br/>")),
+        ("Panel", test.panel.name),
+        *pdf.shared_facts(test),
+    ]
     two_up = len(test.days) <= 3
     width = (pdf.WIDTH - pdf.GUTTER) / 2 if two_up else pdf.WIDTH
     day_width = min(_DAY, 0.75 * width / max(len(test.days), 1))
@@ -40,11 +44,11 @@ def patch_pdf(report: Report[PatchTest]) -> bytes:
 
 
 def _times(test: PatchTest) -> Iterator[str]:
-    yield from (
-        f"{name} {shown_time(at)}" for name, at in (("on", test.applied), ("off", test.removed)) if at
+    strips = (("strips on", test.applied), ("off", test.removed))
+    yield ", ".join(f"{name} {shown_time(at)}" for name, at in strips if at)
+    yield "; ".join(
+        f"read at {day.hours:g} h" + (f" ({shown_time(day.at)})" if day.at else "") for day in test.days
     )
-    for day in test.days:
-        yield f"day {day.day} read at {day.hours:g} h" + (f", {shown_time(day.at)}" if day.at else "")
 
 
 def _chamber(test: PatchTest, index: int) -> list[Any]:
@@ -53,13 +57,11 @@ def _chamber(test: PatchTest, index: int) -> list[Any]:
     place = pdf.span(f"{site.strip}/{site.column}/{site.row}", colour=pdf.MUTED, size=6.5)
     colour = pdf.RED if positive else pdf.INK if grade in ("-", "NT") else pdf.AMBER
     notes = [f"Relevance: {test.relevance[index]}"] if positive and test.relevance[index] else []
-    if test.reading and is_valid(test, index):
+    if test.reading and is_valid(test, index) and grade != "NT":
         scored = test.reading.sites[index]
-        notes.append(
-            "; ".join(
-                filter(None, (f"Machine: {band_text(scored.result)}", wording.patch_notes(scored.reasons)))
-            )
-        )
+        high = grade is None and scored.result.band != "below-screening"
+        band = pdf.span(f"Machine: {band_text(scored.result)}", high, pdf.INK if high else pdf.MUTED)
+        notes.append(pdf.joined(band, wording.patch_notes(scored.reasons), by="; "))
     verdict = pdf.span(wording.grade_text(test, index), colour != pdf.INK, colour)
     return [pdf.lines(pdf.joined(pdf.span(site.allergen, positive), place), verdict), pdf.small_print(*notes)]
 
@@ -72,6 +74,8 @@ def _day(report: Report[PatchTest], index: int, day: PatchDay, width: float) -> 
         if not visit or visit.state == "not-tested"
         else f"{score_text(visit) or 'unread'}{_ARROWS[visit.trend]}"
     )
-    caption = pdf.joined(pdf.span((grade or "").replace("-", "−"), True), pdf.span(score, colour=pdf.MUTED))
+    caption = pdf.joined(
+        pdf.span(f"[{grade}]".replace("-", "−") if grade else "", True), pdf.span(score, colour=pdf.MUTED)
+    )
     crop = patch_crop(image, visit) if visit and image else None
     return [pdf.picture(crop, min(_CROP, width - mm)), pdf.lines(caption, size=6.5 if crop else 9)]

@@ -87,7 +87,7 @@ def lines(*parts: str, size: float = 8, align: int = 0) -> Paragraph:
 def _style(size: float, align: Any) -> ParagraphStyle:
     _characters()
     return ParagraphStyle(
-        "", fontName=_FONT, fontSize=size, leading=1.25 * size, textColor=INK, alignment=align
+        "", fontName=_FONT, fontSize=size, leading=1.25 * size, textColor=HexColor(INK), alignment=align
     )
 
 
@@ -104,7 +104,7 @@ def picture(crop: Picture.Image | None, side: float) -> Flowable:
     return Image(file, side, side, hAlign="LEFT")
 
 
-def table(rows: Sequence[Sequence[Any]], widths: Sequence[float], *style: Any, valign: str = "TOP") -> Table:
+def table(rows: Sequence[list[Any]], widths: Sequence[float], *style: Any, valign: str = "TOP") -> Table:
     return Table(
         rows,
         widths,
@@ -207,5 +207,5 @@ def _texts(item: Any) -> Iterable[str]:
     if isinstance(item, Paragraph):
         yield item.text
     elif isinstance(item, Table | list):
-        for part in getattr(item, "_cellvalues", item):
+        for part in item if isinstance(item, list) else vars(item)["_cellvalues"]:
             yield from _texts(part)

@@ -25,14 +25,14 @@ _HALF = (pdf.WIDTH - pdf.GUTTER) / 2
 def prick_pdf(report: Report[PrickTest]) -> bytes:
     test, reading = report.test, report.test.reading
     facts = [
-        ("Time", "; ".join(_times(test)) or "not recorded"),
+        ("Time", pdf.joined(*_times(test), by="<br/>") or "not recorded"),
         ("Panel", reading.panel or "none: the wheals are tied to no allergen"),
         ("Rule", rule_text(reading.rule) if reading.sites else ""),
     ]
     if controls := reading.controls:
         text = controls_text(controls)
         facts.append(("Controls", text if controls.valid else pdf.span(text, True, pdf.RED)))
-    first = _CROP + 2 * mm if reading.photos else 1 * mm
+    first = _CROP + 2 * mm if reading.photos else 2 * mm
     widths = [first, _HALF - first - 22 * mm, 22 * mm]
     story = pdf.heading(report, wording.title(test), [*facts, *pdf.shared_facts(test)])
     sites = [_site(report, index) for index in range(len(reading.sites))]

@@ -35,7 +35,8 @@ def history(patient: Patient, tests: Sequence[SkinTest]) -> Shown:
 
 def _test(test: SkinTest) -> str:
     lines = [
-        f"{wording.title(test)} {test.id[:8]}, {test.started and shown_time(test.started)}, panel {test.panel.name}",
+        f"{wording.title(test)} {test.id[:8]}, {test.started and shown_time(test.started)}",
+        f"Panel: {test.panel.name}",
         wording.SIMULATED * test.simulated,
         wording.signed_text(test),
         f"Medicines: {wording.medicines_text(test)}",

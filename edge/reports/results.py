@@ -1,4 +1,4 @@
-"""results.csv: a row for each prick site, or for each patch chamber on each day. Not read is empty, never 0."""
+"""results.csv: a row for each prick site, or each patch chamber on each day. Not read is empty, never 0."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict

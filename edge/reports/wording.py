@@ -1,9 +1,10 @@
 """What the PDF, the CSV, the FHIR bundle and the terminal all say in the same words."""
 
 from edge.patch.reading import REASONS as PATCH_REASONS
+from edge.patch.reading import PatchReading
 from edge.prick.site import REASONS, Site
 from edge.records.clock import shown_time
-from edge.records.grading import GRADES, final_grade
+from edge.records.grading import GRADES, final_grade, is_complete
 from edge.records.prick import last_change
 from edge.records.record import PatchTest, PrickTest, SkinTest
 from edge.records.review import is_checked, unsettled
@@ -70,18 +71,15 @@ def grade_text(test: PatchTest, index: int) -> str:
     if index in test.lifted:
         return "not valid: the chamber lifted"
     grade = final_grade(test, index)
-    return f"{GRADES[grade]} ({grade})" if grade else "not graded"
+    so_far = " so far" if grade == "-" and not is_complete(test) else ""
+    return f"{GRADES[grade]} ({grade}){so_far}" if grade else "not graded"
 
 
 def model_text(test: SkinTest) -> str:
-    if isinstance(test, PrickTest):
-        used = test.reading.model
-        pen = " Sizes are of the pen rings' inner edge." * (test.reading.method == "pen")
-        return (
-            f"Model {used.name}, SHA-256 {used.sha256[:16]}. {used.limits}{pen}"
-            if used.sha256
-            else used.limits
-        )
     if test.reading is None:
         return "No photo was scored."
-    return f"Model {test.reading.model.name}, SHA-256 {test.reading.model.sha256[:16]}. {test.reading.model.meaning}"
+    named = f"Model {test.reading.model.name}, SHA-256 {test.reading.model.sha256[:16]}. "
+    if isinstance(test.reading, PatchReading):
+        return named + test.reading.model.meaning
+    pen = " Sizes are of the pen rings' inner edge." * (test.reading.method == "pen")
+    return named * bool(test.reading.model.sha256) + test.reading.model.limits + pen
