@@ -12,11 +12,14 @@ from edge.panels import Panel
 from edge.prick.measure import Measures, measure
 from edge.prick.reader import PrickReader
 from edge.prick.reading import Reading, Wheal
+from edge.prick.site import Site
 from train.simulate.fields import Rng, chance
 from train.simulate.scene import Rendered, Scene, render_scene
 from train.simulate.skin import Materials
 from train.simulate.tones import SKIN_GROUPS
 from train.wheal.matching import match
+
+_FROM_SCORING = {"control-doubtful", "control-failed", "controls-invalid", "rules-disagree", "near-threshold"}
 
 
 @dataclass(frozen=True)
@@ -66,6 +69,11 @@ def planted(rendered: Rendered, reading: Reading) -> list[Planted]:
             )
         )
     return found
+
+
+def is_flagged(site: Site) -> bool:
+    """By what the photo shows there. Flags from the controls or the rule would hide a silent error."""
+    return bool(set(site.reasons) - _FROM_SCORING)
 
 
 def draw_radius_mm(rng: Rng) -> float | None:

@@ -12,6 +12,9 @@ _ALONG = np.linspace(-0.86, 0.86, 16)  # where a side is probed, from -1 to 1, c
 _REPORTED = np.array([-0.8, -0.3, 0.3, 0.8])
 _PROFILE = 33
 _DEGREE = 3
+# An edge's width and the blur that gives it, as shares of the reach. The width levels off, because a
+# blurred edge runs past the reach and into the marker's next edge.
+_SPREADS, _BLURS = (0, 0.1, 0.305, 0.395, 0.495, 0.54, 0.6), (0, 0.085, 0.285, 0.37, 0.535, 0.7, 1.0)
 
 
 @dataclass(frozen=True)
@@ -66,9 +69,8 @@ def trace_sides(photo: Photo, corners_px: Array, reach: float, bow_px: Array | N
         return on_side(along, curve @ powers), tangents / np.linalg.norm(tangents, axis=-1, keepdims=True)
 
     points_px, tangents = points_and_tangents(_REPORTED)
-    spacing_px = offsets_px[..., 1] - offsets_px[..., 0]
-    # A Gaussian's area above 0.3 of its peak is 1.27 times its peak and its standard deviation.
-    blur_px = np.median(weight.sum(axis=-1) / peak[..., 0], axis=-1) * spacing_px / 1.27
+    spread = np.median(weight.sum(axis=-1) / peak[..., 0], axis=-1) * 2 / (_PROFILE - 1)
+    blur_px = np.interp(spread, _SPREADS, _BLURS) * offsets_px[..., -1]
     return Sides(
         corners_px=_meet(*points_and_tangents(np.array([-1.0, 1.0]))),
         points_px=points_px,

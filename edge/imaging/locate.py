@@ -120,7 +120,7 @@ def open_and_locate(
     except SkinreadError as error:
         if error.code != "no-tag" or photo.reduction == 1:
             raise
-        long_side_px = 2 * max(photo.rgb.shape) - 2
+        long_side_px = 2 * max(photo.stored.shape) - 2
     with stage("decode"):
         photo = load_photo(path, long_side_px)
     return photo, locate_skin(photo, setup, columns_px)

@@ -37,7 +37,7 @@ def _detector() -> cv2.aruco.ArucoDetector:
 
 def find_markers(photo: Photo, search: Photo, print_scale: float) -> list[Sighting]:
     """Look in `search`, which may be a reduced copy, and trace the edges in `photo`."""
-    corners, numbers, _ = _detector().detectMarkers(cv2.cvtColor(search.rgb, cv2.COLOR_RGB2GRAY))
+    corners, numbers, _ = _detector().detectMarkers(cv2.cvtColor(search.stored, cv2.COLOR_RGB2GRAY))
     seen: dict[tuple[Paper, bool], list[tuple[int, Array]]] = {}
     for quad, code in zip(corners, np.ravel(numbers) if corners else (), strict=True):
         mirrored, number = divmod(int(code), _COUNT)

@@ -3,7 +3,8 @@
 import io
 import math
 import warnings
-from dataclasses import dataclass, field
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any
@@ -39,13 +40,18 @@ PhotoSource = str | Path | PhotoBytes
 
 @dataclass(frozen=True)
 class Photo:
-    """Pixel coordinates are those of the upright, full-size photo, whatever the size of `rgb`."""
+    """Pixel coordinates are those of the upright, full-size photo, whatever the size of `stored`."""
 
-    rgb: Array
+    stored: Array  # RGB in the file's colour space, since a reading converts only the pixels that it samples
     size_px: tuple[int, int]
     reduction: int = 1
     focal_px: float | None = None
     exif: dict[int, Any] = field(default_factory=dict, repr=False)
+    to_srgb: Callable[[Array], Array] = np.asarray
+
+    @cached_property
+    def rgb(self) -> Array:
+        return self.to_srgb(self.stored)
 
     def to_working(self, points_px: Array) -> Array:
         return (points_px + 0.5) / self.reduction - 0.5
@@ -55,18 +61,20 @@ class Photo:
 
     @cached_property
     def halved(self) -> "Photo":
-        height, width = self.rgb.shape[0] // 2, self.rgb.shape[1] // 2
-        rgb = cv2.resize(self.rgb[: 2 * height, : 2 * width], (width, height), interpolation=cv2.INTER_AREA)
-        return Photo(rgb, self.size_px, 2 * self.reduction, self.focal_px)
+        height, width = self.stored.shape[0] // 2, self.stored.shape[1] // 2
+        half = cv2.resize(
+            self.stored[: 2 * height, : 2 * width], (width, height), interpolation=cv2.INTER_AREA
+        )
+        return replace(self, stored=half, reduction=2 * self.reduction)
 
     def reduced(self, at_most: float) -> "Photo":
         """Halved for as long as the reduction stays within `at_most`."""
-        halve = 2 * self.reduction <= at_most and min(self.rgb.shape[:2]) >= 4
+        halve = 2 * self.reduction <= at_most and min(self.stored.shape[:2]) >= 4
         return self.halved.reduced(at_most) if halve else self
 
     def sample(self, points_px: Array) -> Array:
         """RGB at points of shape (rows, columns, 2)."""
-        return sample(self.rgb, self.to_working(points_px))
+        return self.to_srgb(sample(self.stored, self.to_working(points_px)))
 
     def contains(self, points_px: Array) -> Array:
         x, y = points_px[..., 0], points_px[..., 1]
@@ -140,15 +148,11 @@ def _decode(image: Image.Image, long_side_px: float) -> Photo:
     image = _opaque(image)
     if not drafted and reduction > 1:
         image = image.reduce(reduction)
-    if profile and (transform := _to_srgb(profile, image.mode)):
-        image = transform.apply(image)
-    return Photo(
-        np.asarray(image if image.mode == "RGB" else image.convert("RGB")),
-        size_px,
-        reduction,
-        focal_px,
-        camera,
-    )
+    to_srgb = _to_srgb(profile, image.mode) if profile else None
+    if to_srgb and image.mode == "CMYK":
+        return Photo(to_srgb(np.asarray(image)), size_px, reduction, focal_px, camera)
+    stored = np.asarray(image if image.mode == "RGB" else image.convert("RGB"))
+    return Photo(stored, size_px, reduction, focal_px, camera, to_srgb or np.asarray)
 
 
 def _opaque(image: Image.Image) -> Image.Image:
@@ -163,14 +167,17 @@ def _opaque(image: Image.Image) -> Image.Image:
 
 
 @lru_cache(maxsize=8)
-def _to_srgb(profile: bytes, mode: str) -> Any:
+def _to_srgb(profile: bytes, mode: str) -> Callable[[Array], Array] | None:
     from PIL import ImageCms
 
     source = ImageCms.ImageCmsProfile(io.BytesIO(profile))
-    if (
-        mode == "L"
-        or source.profile.xcolor_space.strip() != mode
-        or ImageCms.getProfileDescription(source).startswith("sRGB")
-    ):
+    if source.profile.xcolor_space.strip() != mode:
         return None
-    return ImageCms.buildTransform(source, ImageCms.createProfile("sRGB"), mode, "RGB")
+    transform = ImageCms.buildTransform(source, ImageCms.createProfile("sRGB"), mode, "RGB")
+
+    def convert(pixels: Array) -> Array:
+        return np.array(transform.apply(Image.frombytes(mode, pixels.shape[1::-1], pixels.tobytes())))
+
+    probes = np.array([[[200, 120, 90], [40, 160, 60], [50, 60, 200], [30, 30, 30]]], np.uint8)
+    is_srgb = mode == "RGB" and cv2.absdiff(convert(probes), probes).max() <= 1
+    return None if is_srgb else convert

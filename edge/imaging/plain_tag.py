@@ -20,7 +20,7 @@ _NARROWER = ((33, 92, 130), (85, 135, 130), *((hue, hue + 12, 60) for hue in ran
 
 def find_plain_tags(photo: Photo, print_scale: float) -> list[Sighting]:
     search = photo.reduced(max(photo.size_px) / _SEARCH_PX)
-    hsv = cv2.cvtColor(search.rgb, cv2.COLOR_RGB2HSV)
+    hsv = cv2.cvtColor(search.stored, cv2.COLOR_RGB2HSV)
     found: list[Sighting] = []
     for colours in (_GREEN_AND_BLUE, _NARROWER):
         for quad in (quad for colour in colours for quad in _rough_squares(hsv, *colour)):
@@ -62,7 +62,9 @@ def _traced(photo: Photo, quad_px: Array, print_scale: float) -> Sighting | None
         return None
     sides = trace_sides(photo, rough.corners_px, 0.07, rough.bow_px)
     corners_px = sides.corners_px[0]
-    if not photo.contains(corners_px).all() or not cv2.isContourConvex(corners_px.astype(np.float32)):
+    # The photo's own border must not pass for a side.
+    wider_px = corners_px + 0.06 * (corners_px - corners_px.mean(axis=0))
+    if not photo.contains(wider_px).all() or not cv2.isContourConvex(corners_px.astype(np.float32)):
         return None
     tag = Tag(coded=False)
     sighting = Sighting(tag, tag.outline_mm[None] * print_scale, sides, print_scale)

@@ -5,7 +5,8 @@ its expected value.
 """
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 
 import cv2
 import numpy as np
@@ -21,6 +22,7 @@ _PAPER_SIGMA_MM = 0.03
 _EDGE_SIGMA_MM = 0.6
 _COLUMN_SIGMA = np.radians(2.0)
 _FIXED, _FREE = 1e-5, 1e4
+_FITS_WELL = 4.0  # a sum of squared standard deviations
 
 
 @dataclass(frozen=True)
@@ -31,6 +33,9 @@ class Arm:
     given: bool = False
     edges_px: Sequence[Array] = ()
     columns_px: Sequence[Array] = ()  # lines through sites, which run along the arm
+
+
+_ANY_ARM = Arm(radius_mm=30.0)
 
 
 @dataclass(frozen=True)
@@ -48,17 +53,19 @@ class Pose:
 
 def fit_pose(photo: Photo, sighting: Sighting, arm: Arm | None = None) -> Pose:
     """Flat skin without an `arm`."""
-    problem = _Problem(photo, sighting, arm)
-    fits = [
-        _least_squares(lambda x, r=rotation: problem.residuals(x, r), start)
-        for rotation, start in problem.starts
-    ]  # type: ignore[misc]
-    best = int(np.argmin([cost for _, cost in fits]))
-    return problem.pose(fits[best][0], problem.starts[best][0])
+    cost, pose = _Problem(photo, sighting, arm).solve()
+    if arm or cost < _FITS_WELL or isinstance(sighting.paper, Strip):
+        return pose
+    # A bent tag taken as flat would tilt the whole plane. So let it bend, and keep the plane that it touches.
+    bent_cost, bent = min(
+        (_Problem(photo, sighting, _ANY_ARM, angle).solve() for angle in np.arange(3) * np.pi / 3),
+        key=lambda fit: fit[0],
+    )
+    return replace(bent, surface=Surface(bent.surface.projection)) if bent_cost < cost - 2 else pose
 
 
 class _Problem:
-    def __init__(self, photo: Photo, sighting: Sighting, arm: Arm | None) -> None:
+    def __init__(self, photo: Photo, sighting: Sighting, arm: Arm | None, angle: float = 0.0) -> None:
         self.arm = arm
         self.px_per_mm = sighting.px_per_mm
         self.diagonal_px = float(np.hypot(*photo.size_px))
@@ -79,9 +86,8 @@ class _Problem:
         sigma_px = np.hypot(_PAPER_SIGMA_MM * self.px_per_mm, sides.scatter_px)
         self.sigma_px = np.repeat(sigma_px.ravel(), sides.points_px.shape[2])
 
-        angle = 0.0
         is_strip = isinstance(sighting.paper, Strip)
-        if arm and not is_strip:
+        if arm and not is_strip and (arm.edges_px or arm.columns_px):
             directions = [
                 np.diff(sighting.roughly_mm(line), axis=0)[0] for line in (*arm.edges_px, *arm.columns_px)
             ]
@@ -115,6 +121,11 @@ class _Problem:
         self.mean, self.sigma = np.array([priors[name] for name in self.names], float).T
         self.starts = self._starts(sighting, angle)
 
+    def solve(self) -> tuple[float, Pose]:
+        fits = [_least_squares(partial(self.residuals, start_rotation=r), x) for r, x in self.starts]
+        best = int(np.argmin([cost for _, cost in fits]))
+        return fits[best][1], self.pose(fits[best][0], self.starts[best][0])
+
     def _starts(self, sighting: Sighting, angle: float) -> list[tuple[Array, Array]]:
         """A flat piece of paper fits two poses nearly as well, tilted either way."""
         turned = rotated(sighting.squares_mm.reshape(-1, 2), angle)
@@ -134,14 +145,15 @@ class _Problem:
                 starts.append(
                     (cv2.Rodrigues(rotation)[0], np.concatenate([[0, 0, 0, x, y, np.log(z)], self.mean[6:]]))
                 )
-        # Seen exactly square on, the planar solver has no answer.
-        if not starts or not all(np.isfinite(rotation).all() for rotation, _ in starts):
+        # The planar solver has no answer for paper seen exactly square on, and takes a bend for a tilt.
+        starts = [start for start in starts if np.isfinite(start[0]).all()]
+        if not starts or (self.arm and len(sighting.squares_mm) == 1):
             (a, _, x_px), (b, _, y_px) = cv2.estimateAffinePartial2D(
-                turned, sighting.sides.corners_px.reshape(-1, 2), method=cv2.LMEDS
+                turned, sighting.sides.corners_px.reshape(-1, 2), ransacReprojThreshold=1e4
             )[0]
             x, y = (np.array([x_px, y_px]) - self.centre_px) / np.hypot(a, b)
             start = np.concatenate([[0, 0, 0, x, y, np.log(self.focal_px / np.hypot(a, b))], self.mean[6:]])
-            return [(cv2.Rodrigues(np.array([0, 0, np.arctan2(b, a)]))[0], start)]
+            starts.append((cv2.Rodrigues(np.array([0, 0, np.arctan2(b, a)]))[0], start))
         return starts
 
     def _unpack(self, x: Array, start_rotation: Array) -> tuple[dict[str, Array], Array, Array, Array, Array]:

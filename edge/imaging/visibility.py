@@ -91,7 +91,7 @@ class Visibility:
     def detail(self) -> Array:
         """Fine texture along the arm, where foreshortening leaves it alone, relative to the brightness."""
         green = cv2.extractChannel(self.flat.rgb, 1)
-        ripple = cv2.convertScaleAbs(cv2.Sobel(green, cv2.CV_16S, 2, 0, ksize=5))
+        ripple = cv2.convertScaleAbs(cv2.Sobel(green, cv2.CV_16S, 4, 0, ksize=5, scale=0.5))
         texture: Array = self._coarse(ripple) / (self.rgb[..., 1] + np.float32(40))
         return texture
 

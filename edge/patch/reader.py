@@ -71,7 +71,7 @@ class PatchReader:
                 )
             measured.append(own.visits)
             strips = tuple(_strip_seen(day, strip) for strip in placed[index])
-            fingerprint = sha256(day.photo.rgb[::16, ::16].tobytes())
+            fingerprint = sha256(day.photo.stored[::16, ::16].tobytes())
             seen.append(
                 PatchPhoto(file, hours[index], day.photo.size_px, fingerprint, own.colour_corrected, strips)
             )

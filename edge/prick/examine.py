@@ -117,7 +117,7 @@ class _Window:
         with stage("network"):
             self.evidence: Evidence = segment(self.view.flat, method.run, method.spec)
         self.redness = flare.Redness(self.view)
-        self.digits_mm: list[Array] = []
+        self.doubtful_rings_mm: list[Array] = []
         with stage("pen" if method.pen else "measure"):
             wheals = [*self._rings(photo, extent_mm)] if method.pen else [*self._regions()]
             wheals = [wheal for wheal in wheals if wheal.measures.longest_mm >= _SMALLEST_MM]
@@ -197,13 +197,15 @@ class _Window:
         for ring in pen.find_rings(fine, paper):
             centre_mm = ring.outline_mm.mean(axis=0)
             tiny = np.ptp(ring.outline_mm, axis=0).max() < 2.5
-            if ring.like_a_digit and (tiny or self._strongest(centre_mm, 0.5) < _SURE):
-                self.digits_mm.append(centre_mm)
+            is_open, uneven = ring.gap_mm > _OPEN_RING_MM, ring.uneven_mm > _UNEVEN_RING_MM
+            shadow = is_open and uneven  # a crescent, as a wheal casts
+            if shadow or (ring.like_a_digit and (tiny or self._strongest(centre_mm, 0.5) < _SURE)):
+                self.doubtful_rings_mm.append(centre_mm)
                 continue
             reasons = {
                 "merged": ring.shares_ink,
-                "open-ring": ring.gap_mm > _OPEN_RING_MM,
-                "low-confidence": ring.like_a_digit or ring.uneven_mm > _UNEVEN_RING_MM,
+                "open-ring": is_open,
+                "low-confidence": ring.like_a_digit or uneven,
             }
             yield self._found(ring.outline_mm, max(_PEN_DOUBT_MM, 2 * ring.uneven_mm), reasons)
 
@@ -218,7 +220,8 @@ class _Window:
         strongest = self._strongest(site_mm, _NEARBY_MM)
         no_ring = self.method.pen and strongest > 0
         doubts = {
-            "no-ring": no_ring or any(np.linalg.norm(at - site_mm) < SITE_RADIUS_MM for at in self.digits_mm),
+            "no-ring": no_ring
+            or any(np.linalg.norm(at - site_mm) < SITE_RADIUS_MM for at in self.doubtful_rings_mm),
             "faint": not no_ring
             and (strongest > _FAINT or self.redness.at(site_mm, 4.0) > 1.5 * flare.VISIBLE),
             "partly-hidden": self.view.share(

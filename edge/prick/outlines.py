@@ -7,10 +7,12 @@ import numpy as np
 
 from edge.arrays import Array
 from edge.imaging.unwrap import Grid
+from edge.prick.measure import smooth_outline
 
 _ZOOM = 3
 _MARGIN = 3
 _MOST_POINTS = 160
+_SMOOTHING_MM = 0.7  # the longest diameter is a maximum, so every ripple would add to it
 _NECK = 0.68  # two lobes are two wheals when the neck is narrower than this share of the smaller lobe
 _LEAST_LOBE_MM = 1.1  # radius; anything thinner is a pseudopod
 _LEAST_LOBE_SHARE = 0.45
@@ -26,7 +28,7 @@ class Region:
 
 def outlines_of_mask(mask: Array, grid: Grid) -> list[Array]:
     """The outlines of a mask's blobs, without the steps of its pixels."""
-    field = cv2.GaussianBlur((mask > 0).astype(np.float32), (0, 0), 1.2) - 0.5
+    field = cv2.GaussianBlur((mask > 0).astype(np.float32), (0, 0), 0.9) - 0.5
     return [region.outline_mm for region in find_regions(field, grid)]
 
 
@@ -56,9 +58,8 @@ def find_regions(field: Array, grid: Grid, least_peak: float = 0.0) -> list[Regi
             if (traced := _trace(part)) is not None:
                 points, slope = traced
                 peak = float(fine[part > 0].max())
-                regions.append(
-                    Region(fine_grid.to_mm(points), peak, slope * fine_grid.px_per_mm, len(parts) > 1)
-                )
+                outline_mm = smooth_outline(fine_grid.to_mm(points), _SMOOTHING_MM)
+                regions.append(Region(outline_mm, peak, slope * fine_grid.px_per_mm, len(parts) > 1))
     return regions
 
 

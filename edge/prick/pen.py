@@ -1,4 +1,4 @@
-"""The inner edges of rings drawn in pen round wheals."""
+"""Finding the rings drawn in pen round wheals, among digits, dashes and hair."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -7,20 +7,16 @@ import cv2
 import numpy as np
 
 from edge.arrays import Array, rotated
-from edge.imaging.colour import to_linear, to_log
-from edge.imaging.photo import sample
+from edge.imaging.colour import to_log
 from edge.imaging.unwrap import Unwrapped
-from edge.prick.measure import smooth_outline
+from edge.prick.ink_edge import inner_edge
 
 PX_PER_MM = 8.0
 _WIDEST_LINE_MM = 2.2
 _FAINTEST = (0.13, 0.3)  # absorbance
-_SKIN_STEPS = 8
-_SMOOTHING_MM = 0.55
 _BRIDGES_MM = (0.0, 0.35, 0.7, 1.1, 1.6)  # half the width of the gaps closed, narrowest first
 _SIZES_MM = (1.0, 45.0)
 _TALLEST_DIGIT_MM, _WIDEST_DIGIT_MM = 10.0, 4.5
-_POINTS = 96
 
 
 @dataclass(frozen=True)
@@ -30,13 +26,6 @@ class Ring:
     uneven_mm: float  # how much wider the line is in places than is usual for it
     like_a_digit: bool
     shares_ink: bool  # its line also bounds another ring
-
-
-@dataclass(frozen=True)
-class _Edge:
-    points: Array
-    gap_mm: float
-    uneven_mm: float
 
 
 def find_rings(skin: Unwrapped, ignore: Array) -> list[Ring]:
@@ -58,7 +47,9 @@ def find_rings(skin: Unwrapped, ignore: Array) -> list[Ring]:
     ink = strong[labels].view(np.uint8)
     labels *= ink
 
-    traced = [edge for hole in _holes(ink) if (edge := _inner_edge(hole, skin.rgb, density, faintest))]
+    traced = [
+        edge for hole in _holes(ink) if (edge := inner_edge(hole, skin.rgb, density, faintest, PX_PER_MM))
+    ]
     strokes = [_strokes_round(edge.points, labels) for edge in traced]
     return [
         Ring(
@@ -126,58 +117,6 @@ def _into_corners(hole: Array, ink: Array, away_px: Array, bridge_px: float) -> 
         [beyond[0], beyond[-1], beyond[:, 0], beyond[:, -1], beyond[away_px > bridge_px + 1]]
     )
     return hole | (~np.isin(beyond, leaks) & (beyond > 0)).view(np.uint8)
-
-
-def _inner_edge(rough: Array, rgb: Array, density: Array, faintest: float) -> _Edge | None:
-    """Where the ink reaches half its contrast, going outwards."""
-    if len(rough) < 12:
-        return None
-    wrapped = np.tile(rough.astype(np.float32), (3, 1))
-    smooth = cv2.GaussianBlur(wrapped, (1, 0), sigmaX=0, sigmaY=2.0)[len(rough) : 2 * len(rough)]
-    tangents = np.roll(smooth, -1, axis=0) - np.roll(smooth, 1, axis=0)
-    outward = tangents[:, ::-1] * [1, -1] * np.sign(cv2.contourArea(smooth, oriented=True))
-    outward /= np.linalg.norm(outward, axis=1, keepdims=True) + 1e-9
-    keep = np.s_[:: -(-len(smooth) // _POINTS)]
-    points, outward = smooth[keep], outward[keep]
-
-    steps_px = np.arange(-0.6, 1.5, 0.05) * PX_PER_MM
-    probes = (points[:, None] + outward[:, None] * steps_px[:, None]).astype(np.float32)
-    colours, darkness = to_linear(sample(rgb, probes)), sample(density, probes)
-    first = int(np.searchsorted(steps_px, -1))
-    each, index = np.arange(len(points)), np.arange(len(steps_px))
-    # The first dip that is nearly the deepest: a later one may be a digit beside the ring.
-    ahead = np.where(index >= first, darkness, 0)
-    deepest = ((ahead >= 0.8 * ahead.max(axis=1, keepdims=True)) & (np.diff(ahead, append=0) <= 0)).argmax(
-        axis=1
-    )
-    inked = darkness[each, deepest] > max(faintest, 0.55 * np.median(darkness[each, deepest]))
-    if inked.mean() < 0.65:
-        return None
-    # Light mixes linearly at a blurred edge, so the half-way point is found in linear light.
-    light = colours @ np.median(colours[:, 0] - colours[each, deepest], axis=0)
-    # The skin's level is taken just inside the edge, since the wheal's own slope may be in shade.
-    falls = np.where(
-        index[:-2] < deepest[:, None], np.log(light[:, :-2].clip(1e-6) / light[:, 2:].clip(1e-6)), 0
-    )
-    skin_level = light[each, (falls.argmax(axis=1) - _SKIN_STEPS).clip(0)]
-    half = (skin_level + light[each, deepest]) / 2
-    before = (light >= half[:, None]) & (index < deepest[:, None])
-    last = (len(index) - 1 - before[:, ::-1].argmax(axis=1)).clip(0, len(index) - 2)
-    inked &= before.any(axis=1)
-    share = ((light[each, last] - half) / (light[each, last] - light[each, last + 1] + 1e-9)).clip(0, 1)
-    out_px = np.interp(last + share, index, steps_px)
-    # The last stretch before a gap is the pen's tip, and not its side.
-    inked &= np.roll(inked, 1) & np.roll(inked, -1)
-    if inked.sum() < 8:
-        return None
-    edge = points[inked] + outward[inked] * out_px[inked, None]
-    gap_px = np.linalg.norm(edge - np.roll(edge, 1, axis=0), axis=1).max()
-    edge = smooth_outline(edge, _SMOOTHING_MM * PX_PER_MM)
-    # Shade or gloss beside the ink moves the edge, which shows as a line of uneven width.
-    widths_px = ((light < half[:, None]) & (index > last[:, None])).cumsum(axis=1)
-    widths_px = widths_px[each, (deepest + 14).clip(0, len(index) - 1)][inked] * (steps_px[1] - steps_px[0])
-    uneven_px = np.subtract(*np.percentile(widths_px, [95, 30]))
-    return _Edge(edge, float(gap_px) / PX_PER_MM, float(uneven_px) / PX_PER_MM)
 
 
 def _strokes_round(edge: Array, labels: Array) -> set[int]:

@@ -56,7 +56,7 @@ def _page(canvas: Canvas, numbers: Sequence[int]) -> None:
         canvas.drawString(0, -11 - 4.4 * line, text)
     for angle in (0, -90):
         canvas.saveState()
-        canvas.translate(0, -52)
+        canvas.translate(*((8, -52) if angle == 0 else (0, -60)))  # apart, so that each end is clear
         canvas.rotate(angle)
         _check_line(canvas, 1 if angle == 0 else -1)
         canvas.restoreState()

@@ -184,8 +184,8 @@ def _photograph(rng: Rng, canvas: Canvas) -> Array:
         rng, np.median(radiance[::8, ::8].reshape(-1, 3), axis=0) * 0.7 + canvas.tone.rgb * 0.3
     )
     size = canvas.shape[::-1]
-    if chance(rng, 0.25):
-        coarse = np.array(size) * rng.uniform(0.55, 1) * [1, rng.uniform(0.6, 1)]
+    if chance(rng, 0.3):
+        coarse = np.array(size) * rng.uniform(0.45, 1) * [1, rng.uniform(0.6, 1)]
         radiance = cv2.resize(radiance, coarse.astype(int).tolist(), interpolation=cv2.INTER_AREA)
     rgb = expose(rng, radiance, sensor)
     return cv2.resize(compressed(rgb, sensor.jpeg_quality) if chance(rng, 0.5) else rgb, size)

@@ -109,7 +109,7 @@ def add_skin_texture(rng: Rng, canvas: Canvas, materials: Materials) -> None:
             rng, canvas, photo.healthy, rng.uniform(16, 55), canvas.somewhere(rng), cv2.BORDER_WRAP
         )
         # The photos are mostly of old, sun-damaged skin, and most patients' skin is calmer.
-        canvas.texture += detail * log_uniform(rng, 0.2, 1.0)
+        canvas.texture += detail * log_uniform(rng, 0.2, 1.15)
     else:
         canvas.texture += coloured(canvas.noise(rng, 0.3), np.full(3, rng.uniform(0.008, 0.035)))
     for grain_mm in (0.9, 2.5, 8.0):

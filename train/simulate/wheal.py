@@ -4,6 +4,7 @@ import cv2
 import numpy as np
 
 from edge.arrays import Array, rotated
+from edge.prick.measure import smooth_outline
 from train.simulate.canvas import Canvas
 from train.simulate.fields import Rng, blob, chance, coloured, log_uniform, smoothstep, wander
 
@@ -13,16 +14,17 @@ _SHAPE_PX = 128
 def wheal_outline(rng: Rng, longest_mm: float) -> Array:
     """An outline round the origin with exactly this longest diameter. Larger wheals are more irregular."""
     wildness = float(np.clip(longest_mm / 12, 0.25, 1.2))
-    body = blob(rng, 1.0, rng.uniform(0.02, 0.16) * wildness) * [
-        1,
-        1 / (1 + rng.exponential(0.45 * wildness)),
-    ]
-    if chance(rng, 0.3 * wildness):
+    irregular = chance(rng, 0.35 * wildness)
+    body = blob(rng, 1.0, rng.uniform(0.01, 0.16 if irregular else 0.06) * wildness)
+    body[:, 1] /= 1 + rng.exponential((0.6 if irregular else 0.3) * wildness)
+    if irregular and chance(rng, 0.35):
         # A wheal spreads along the lymphatics, which draws one end out to a tail.
         body[:, 0] += np.maximum(body[:, 0], 0) ** 3 * rng.uniform(0.2, 0.8)
 
-    if chance(rng, 0.33 * wildness):
-        body = _with_pseudopods(rng, body, finest=1.4 / longest_mm)
+    if irregular and chance(rng, 0.6):
+        body = _with_pseudopods(rng, body, finest=1.8 / longest_mm)
+    # Swelling rounds off corners.
+    body = smooth_outline(body, rng.uniform(0.7, 1.4) * 2 / longest_mm, 64)
     body = rotated(body, rng.uniform(0, 2 * np.pi))
     body -= body.mean(axis=0)
     scaled: Array = body * longest_mm / np.linalg.norm(body[:, None] - body, axis=-1).max()
@@ -52,21 +54,21 @@ def add_flare(rng: Rng, canvas: Canvas, centre_mm: Array, radius_mm: float, stre
     stretch = rng.uniform(1, 1.3)
     reach = cv2.magnitude(along / stretch, across * stretch) / radius_mm
     reach *= 1 + rng.uniform(0.03, 0.16) * near.noise(rng, radius_mm * 0.6)
-    mottle = near.noise(rng, rng.uniform(0.8, 2.5)) * log_uniform(rng, 0.02, 0.2)
+    mottle = near.noise(rng, rng.uniform(0.8, 3.5), log_uniform(rng, 0.5, 2)) * log_uniform(rng, 0.03, 0.32)
     flare = smoothstep(0.5 + (1 - reach * (1 + 0.6 * mottle)) / rng.uniform(0.6, 1.7)) * (1 + 0.6 * mottle)
     # Vessels open only so far, so overlapping flares don't add up.
     near.blood += flare * np.maximum(strength - near.blur(near.blood, 2.0), 0.2 * strength)
 
 
 def add_wheal(rng: Rng, canvas: Canvas, outline_mm: Array, flare: float) -> None:
-    """Raise and blanch the skin inside the outline, which runs along the lower part of the slope."""
+    """Raise and blanch the skin inside the outline, which runs near the foot of the slope."""
     radius_mm = float(np.sqrt(cv2.contourArea(outline_mm.astype(np.float32)) / np.pi))
     near = canvas.around(outline_mm, 3 + radius_mm)
     inside = near.inside(outline_mm)
 
     # Seen by its colour, by its relief, or by both: never by neither.
     pale_only = flare > 0.15 and chance(rng, 0.1)
-    height_mm = log_uniform(rng, 0.35, 1.9) * min(1.4, (radius_mm / 3.5) ** 0.6) * (0.2 if pale_only else 1)
+    height_mm = log_uniform(rng, 0.45, 1.9) * min(1.4, (radius_mm / 3.5) ** 0.6) * (0.2 if pale_only else 1)
     near.height_mm += height_mm * _relief(rng, near, inside, outline_mm, radius_mm)
     body = near.blur(inside, min(rng.uniform(0.25, 1.0), 0.3 * radius_mm)).clip(0)
     _colour(rng, near, inside, body, radius_mm, pale_only)
@@ -92,17 +94,17 @@ def _colour(rng: Rng, near: Canvas, inside: Array, body: Array, radius_mm: float
         near.blood += (
             np.minimum(3 * halo, 1)
             * rng.uniform(0.03, 0.3)
-            * (1 + near.noise(rng, 2.0) * rng.uniform(0, 0.35))
+            * (1 + near.noise(rng, rng.uniform(1.5, 3.5)) * rng.uniform(0, 0.5))
         )
     if pale_only or chance(rng, 0.72):
         # The rim often stays pink, so that the pale part is smaller than the wheal.
-        core = body ** rng.uniform(0.7, 2.2) * (1 + near.noise(rng, radius_mm) * rng.uniform(0, 0.25))
+        core = body ** rng.uniform(0.9, 2.8) * (1 + near.noise(rng, radius_mm) * rng.uniform(0, 0.25))
         share = rng.uniform(0.6 if pale_only else 0.1, 1.0)
         near.blood -= core * (near.blood * share + rng.uniform(-0.02, 0.08))
         near.stain(core * rng.uniform(-0.04, 0.06), np.array([0, 0.1, 1.0]))
     else:
         near.blood += body * rng.uniform(-0.02, 0.16)
-    near.stain(body * rng.uniform(-0.16, 0.03), np.ones(3))
+    near.stain(body**1.5 * rng.uniform(-0.16, 0.03), np.ones(3))
 
 
 def _surface(rng: Rng, near: Canvas, body: Array) -> None:
@@ -121,7 +123,7 @@ def _surface(rng: Rng, near: Canvas, body: Array) -> None:
 def _relief(rng: Rng, near: Canvas, inside: Array, outline_mm: Array, radius_mm: float) -> Array:
     """Between a plateau and a dome, about 1 at its top, lumpy, and often lower on one side."""
     slope_mm = min(rng.uniform(0.4, 1.1 + 0.13 * radius_mm), 0.45 * radius_mm)
-    plateau = smoothstep((near.blur(inside, slope_mm) - 0.2) / 0.78)
+    plateau = smoothstep((near.blur(inside, slope_mm) - 0.3) / 0.68)
     dome = np.maximum(near.blur(inside, 0.45 * radius_mm) - 0.15, 0) * smoothstep(2.5 * plateau) / 0.75
     roundness = rng.uniform(0, 1)
     relief = (1 - roundness) * plateau + 1.4 * roundness * dome
@@ -130,4 +132,8 @@ def _relief(rng: Rng, near: Canvas, inside: Array, outline_mm: Array, radius_mm:
     relief *= 1 + np.tanh(along / radius_mm) * rng.uniform(0, 0.7)
     if chance(rng, 0.4):
         relief += near.blur(inside, 0.4 * radius_mm + 0.3) * rng.uniform(0, 0.7)
+    if chance(rng, 0.35):
+        # The skin round a wheal is puckered, in low ridges that are no pseudopods.
+        puckers = near.noise(rng, rng.uniform(1.5, 3.5), log_uniform(rng, 0.4, 2.5))
+        relief += near.blur(inside, 0.3 * radius_mm + 1) * puckers * rng.uniform(0.05, 0.3)
     return near.blur(relief, 0.15)
