@@ -157,10 +157,9 @@ def day_of(test: PatchTest, day: int) -> PatchDay:
 
 def machine_visit(test: PatchTest, index: int, day: PatchDay) -> Visit | None:
     """What the day's photo showed of a chamber, or `None` where there is no photo or the chamber lifted."""
-    files = [photo.file for photo in test.reading.photos] if test.reading else []
-    if not test.reading or day.capture not in files or index in test.lifted:
+    if not test.reading or index in test.lifted:
         return None
-    return test.reading.sites[index].visits[files.index(day.capture)]
+    return next((visit for visit in test.reading.sites[index].visits if visit.hours == day.hours), None)
 
 
 def due_readings(test: PatchTest, at: datetime | None = None) -> list[Due]:

@@ -6,7 +6,7 @@ from datetime import datetime
 from typing import Literal
 
 from edge.errors import Notice, SkinreadError
-from edge.records.clock import check_order, or_now
+from edge.records.clock import DRIFT, or_now
 from edge.records.grading import POSITIVE, deciding_days, final_grade, grading_notices, ungraded
 from edge.records.medicines import medicine_notices
 from edge.records.patient import one_line
@@ -38,6 +38,10 @@ def blockers(test: SkinTest) -> list[Blocker]:
 def notices(test: SkinTest) -> list[Notice]:
     """What the signer should know. None of it prevents signing, and all of it is on the report."""
     own = [*(timing_notices(test) if isinstance(test, PrickTest) else grading_notices(test))]
+    if test.signature and max(event_times(test)) > test.signature.at + DRIFT:
+        own.append(
+            Notice("clock-changed", "The clock was set back during this test. Don't rely on its times.")
+        )
     settled = {notice.code for notice in own}
     if isinstance(test, PatchTest) and test.applied:
         settled |= {"incomplete", "confirm-panel"}  # the record knows of days with no photo, and of day 0
@@ -53,8 +57,6 @@ def check_signable(test: SkinTest) -> None:
 def sign(test: AnyTest, by: str, at: datetime | None = None) -> AnyTest:
     signature = Signature(one_line(by, "the name of the person who signs"), or_now(at))
     check_signable(test)
-    if times := event_times(test):
-        check_order(max(times), "the test's last step", signature.at, "signing")
     return edit(test, signature=signature)
 
 

@@ -234,9 +234,8 @@ class Store:
         body = _sealed(self.key, saved, f"{kind}/{test.patient}/{test.id}/{test.version}")
         with self.database.transaction(write=True) as db:
             self.check_clock()
-            for at in event_times(test):
-                clock.check_order(at, "a step of this test", self.now(), "this device")
             self._check_follows(db, test)
+            self._check_not_ahead(test)
             db.execute(
                 "INSERT INTO tests VALUES (?, ?, ?, ?, ?) "
                 "ON CONFLICT (id) DO UPDATE SET revision = excluded.revision, active = excluded.active",
@@ -262,6 +261,13 @@ class Store:
             raise SkinreadError(
                 "signed", "A signed version is never overwritten. Amend the test to change it."
             )
+
+    def _check_not_ahead(self, test: SkinTest) -> None:
+        """Times saved earlier are let be, or a clock that was once ahead would lock the test for good."""
+        now = self.now()
+        if ahead := {at for at in event_times(test) if at > now}:
+            for at in ahead.difference(*map(event_times, self._tests("id = ?", test.id))):
+                clock.check_order(at, "a step of this test", now, "this device")
 
     def _keep_photos(self, db: Connection, test: SkinTest, new: tuple[NewPhoto, ...]) -> None:
         """A photo is kept while the draft or any signed version has it."""

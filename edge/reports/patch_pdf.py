@@ -14,7 +14,7 @@ from edge.reports.crops import BAR_MM, patch_crop
 from edge.reports.patch_text import band_text, score_text
 from edge.reports.report import Report
 
-_CROP, _DAY = 13 * mm, 19 * mm
+_CROP, _DAY = 13 * mm, 20 * mm
 _ARROWS = {"growing": "↑", "fading": "↓", "steady": "→", None: ""}
 _LEGEND = (
     "Under each picture: the clinician's grade in brackets, and the machine's score (↑ growing, ↓ fading, "
@@ -78,4 +78,4 @@ def _day(report: Report[PatchTest], index: int, day: PatchDay, width: float) -> 
         pdf.span(f"[{grade}]".replace("-", "−") if grade else "", True), pdf.span(score, colour=pdf.MUTED)
     )
     crop = patch_crop(image, visit) if visit and image else None
-    return [pdf.picture(crop, min(_CROP, width - mm)), pdf.lines(caption, size=6.5 if crop else 9)]
+    return [pdf.picture(crop, min(_CROP, width - 2 * mm)), pdf.lines(caption, size=6.5 if crop else 9)]

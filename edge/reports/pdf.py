@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Iterable, Sequence
 from functools import cache
 from itertools import zip_longest
+from pathlib import Path
 from typing import Any
 from xml.sax.saxutils import escape
 
@@ -34,7 +35,7 @@ _CODES = "[U+XXXX] is the Unicode number of a character that this font can't pri
 _FLUSH: list[Any] = [
     ("FONT", (0, 0), (-1, -1), _FONT),
     ("LEFTPADDING", (0, 0), (-1, -1), 0),
-    ("RIGHTPADDING", (0, 0), (-1, -1), 3),
+    ("RIGHTPADDING", (0, 0), (-1, -1), 5),
     ("TOPPADDING", (0, 0), (-1, -1), 1.3),
     ("BOTTOMPADDING", (0, 0), (-1, -1), 1.3),
 ]
@@ -137,10 +138,11 @@ def heading(
 ) -> list[Flowable]:
     test, patient = report.test, report.patient
     who = joined(span(patient.name, bold=True), patient.identifiers, by=", ") if patient else "not recorded"
+    photos = "" if patient else ", ".join(Path(name).name for name in report.images)
     top = [lines(span(title, bold=True), size=16), lines(span(report.clinic, colour=MUTED), size=9, align=2)]
     rows = [
         [lines(span(name, colour=MUTED), size=size), lines(text, size=size)]
-        for name, text in (("Patient", who), *facts)
+        for name, text in (("Patient", who), ("Photos", photos), *facts)
         if text
     ]
     status = [span(wording.SIMULATED, True, RED)] * report.simulated

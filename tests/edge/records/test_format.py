@@ -1,4 +1,4 @@
-"""The files under data/version-1 were written by format 1. Never write them again: add a folder beside them."""
+"""Format 1 wrote the files in data/version-1. Never write them again: add a folder beside them."""
 
 import json
 import shutil

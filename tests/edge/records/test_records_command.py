@@ -4,8 +4,7 @@ import json
 
 import pytest
 
-from edge import PrickReader
-from edge.patch.series import Keys
+from edge import PatchReader, PrickReader
 from edge.practice import PHOTO
 from edge.prick.corrections import Correction, redraw, ruler
 from edge.records import panels, signing
@@ -13,7 +12,6 @@ from edge.records.record import edit
 from edge.records.training import export_training
 from tests.edge.records.clinic import BORN, NAME, NUMBER, PASSPHRASE, SIGNER
 from tests.edge.records.test_corrections import FOODS, oval
-from train.patch.dataset import Request, load_dataset
 
 
 @pytest.fixture
@@ -128,7 +126,7 @@ def test_a_correction_goes_round_to_a_new_model(clinic, records, shoot_strip, re
     assert new.reading.sites[3].longest_mm == pytest.approx(9, abs=1.5)
 
 
-def test_patch_grades_become_a_table_that_train_patch_takes(clinic, tmp_path):
+def test_patch_grades_become_a_table_that_train_patch_takes(clinic, skinread, tmp_path):
     test = clinic.signed(clinic.patch_test())
     for number in range(11):  # the same reading for other patients, with no second photo to render
         patient = clinic.store.add_patient(NAME, number=str(number))
@@ -145,13 +143,15 @@ def test_patch_grades_become_a_table_that_train_patch_takes(clinic, tmp_path):
         )
     assert export_training(clinic.store, tmp_path / "set").patch_rows == 12 * 9 * 2
     table = tmp_path / "set" / "patch.csv"
-    assert NAME not in (text := table.read_text("utf-8-sig"))
+    text = table.read_text("utf-8-sig")
+    assert NAME not in text
     rows = list(csv.DictReader(io.StringIO(text)))
     assert [row["grade"] for row in rows[:18] if row["allergen"] == "colophonium"] == ["'+", "'++"]
-    dataset = load_dataset(Request(table, Keys("grade", "patient", "site", "hours")))
+    columns = ["--label", "grade", "--patient", "patient", "--site", "site", "--hours", "hours"]
+    (trained,) = skinread("train", "patch", table, *columns, "--out", tmp_path / "forest", "--json").objects
+    change = trained["forests"]["change"]
     assert (
-        len(set(dataset.single.patients)),
-        dataset.change.rows.positive.sum(),
-        len(dataset.change.rows),
-    ) == (12, 24, 84)
-    assert dataset.selection.source == test.reading.model.source
+        change["train_patients"] + change["test_patients"],
+        change["train_rows"] + change["test_rows"],
+    ) == (12, 84)
+    assert PatchReader(tmp_path / "forest").model.source == test.reading.model.source

@@ -81,7 +81,8 @@ def test_nothing_can_be_read_from_the_files(filled, tmp_path):
         b"Exif\0\0",
         photo.content[5000:5016],
     ]
-    assert len(found := files(tmp_path)) == 2
+    found = files(tmp_path)
+    assert len(found) == 2
     for path, content in found.items():
         assert not [secret for secret in secrets if secret in content]
         assert path.stat().st_mode & 0o777 == 0o600
@@ -217,12 +218,11 @@ def test_a_clock_that_ran_backwards_is_caught(clinic, refused):
         )
     clinic.wait(days=-400)
     with refused("clock-backwards"):
-        signing.sign(test, SIGNER, clinic.at)
+        clinic.signed(test)
     with refused("clock-backwards"):
         clinic.pricked()
     clinic.store.accept_clock()
-    clinic.pricked()
-    assert len(clinic.store.active()) == 2
+    assert [notice.code for notice in signing.notices(clinic.signed(test))] == ["clock-changed"]
 
 
 def test_patients_need_two_identifiers_and_a_number_of_their_own(clinic, refused):

@@ -145,7 +145,7 @@ def full(folder):
             except SkinreadError as error:
                 assert error.code == "not-backed-up"
         assert {path.name for path in folder.iterdir()} == {"ballast", "records.db"}
-        os.truncate(ballast, ballast.stat().st_size - 7000 * step)
+        os.truncate(ballast, ballast.stat().st_size - 9000 * step)
         fill(folder, blank, acknowledged)
     return {"acknowledged": len(acknowledged)}
 
