@@ -1,10 +1,13 @@
 from dataclasses import replace
+from datetime import timedelta
 
 import pytest
 
+from edge import PatchReader
 from edge.imaging.photo import PhotoBytes
+from edge.panels import Panel
 from edge.records import grading, patch, signing
-from edge.records.photos import take_photo
+from edge.records.photos import set_corners, take_photo
 from edge.records.settings import Settings
 from tests.edge.records.clinic import ALLERGIC, LIFTED, PATCH_PANEL, SIGNER, back
 
@@ -17,7 +20,7 @@ def by_hand(clinic, *days):
     """Each day is its hours and its grades."""
     test = clinic.strips_off()
     for hours, grades in days:
-        clinic.wait(hours=hours - (clinic.at - test.applied).total_seconds() / 3600)
+        clinic.at = test.applied + timedelta(hours=hours)
         test = clinic.graded(patch.add_day(test, at=clinic.at), grades)
     return test
 
@@ -110,3 +113,23 @@ def test_photos_are_scored_and_only_quiet_chambers_are_confirmed_together(clinic
     assert patch.machine_visit(test, 8, test.days[1]).band == "above-standard"
     left = grading.ungraded(test := grading.confirm_negative(test, 3), test.days[1])
     assert set(ALLERGIC) <= set(left) and len(left) < 8
+
+
+def test_a_strip_marked_on_a_later_day_leaves_the_others_matched(clinic):
+    def column(hours, number):
+        first, second, third, fourth = back()[hours][1]
+        return [first, first, fourth, fourth] if number == 1 else [second, second, third, third]
+
+    test = clinic.strips_off(
+        Panel("two", tuple(replace(s, strip=s.column, column=1) for s in PATCH_PANEL.sites))
+    )
+    for hours, strips in ((48, (1, 2)), (72, (1,))):
+        clinic.at = test.applied + timedelta(hours=hours)
+        photo = take_photo(PhotoBytes("back", back()[hours][0]), clinic.at)
+        test = clinic.store.save(patch.add_day(test, photo), photo)
+        test = set_corners(test, test.days[-1].capture, {number: column(hours, number) for number in strips})
+    test = patch.read(test, PatchReader(), clinic.store.photos(test))
+    for index, corner in ((0, 0), (5, 1)):
+        assert patch.machine_visit(test, index, test.days[1]).at_px == pytest.approx(
+            back()[72][1][corner], abs=6
+        )
