@@ -13,3 +13,14 @@ def rotated(points: Array, angle: float) -> Array:
     cos, sin = np.cos(angle), np.sin(angle)
     turned: Array = points @ np.array([[cos, sin], [-sin, cos]])
     return turned
+
+
+def percentile(values: Array, percent: float) -> float:
+    """The nearest of the values. On a site's hundred pixels, NumPy's own takes twenty times as long."""
+    rank = round((len(values) - 1) * percent / 100)
+    return float(np.partition(values, rank)[rank])
+
+
+def following(points: Array) -> Array:
+    """The next of each point round a closed outline."""
+    return np.concatenate([points[1:], points[:1]])

@@ -3,7 +3,7 @@
 import argparse
 from pathlib import Path
 
-from edge.cli.output import add_json_option, new_folder, print_json
+from edge.cli.output import add_json_option, new_folder, print_json, write_files
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -16,12 +16,13 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     from edge.practice import SIMULATED, read_practice_test
     from edge.prick.reader import PrickReader
-    from edge.reports.prick_files import write_reading
+    from edge.reports.files import report_files
     from edge.reports.prick_text import format_reading
+    from edge.reports.report import prick_report
 
     reading = read_practice_test(PrickReader())
     folder = new_folder(args.out)
-    write_reading(reading, folder)
+    write_files(folder, report_files(prick_report(reading)))
     overlay = (folder / "overlay.jpg").resolve()
     if args.json:
         print_json(reading.to_json() | {"overlay": str(overlay)})

@@ -3,18 +3,25 @@
 import argparse
 import json
 import sys
+from collections.abc import Iterable, Iterator, Mapping
 from itertools import count
 from pathlib import Path
+from typing import TypeVar
 
 REFUSED = 2
+T = TypeVar("T")
 
 
 def add_json_option(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--json", action="store_true", help="print one JSON object per input, on one line")
 
 
+def json_line(value: object) -> str:
+    return json.dumps(value, allow_nan=False)
+
+
 def print_json(value: object) -> None:
-    print(json.dumps(value, allow_nan=False), flush=True)
+    print(json_line(value), flush=True)
 
 
 def refuse(error: Exception) -> str:
@@ -49,3 +56,20 @@ def new_file(wanted: Path, content: bytes) -> Path:
     path = next(path for path in paths if not path.exists() or path.read_bytes() == content)
     path.write_bytes(content)
     return path
+
+
+def write_files(folder: Path, files: Mapping[str, bytes]) -> None:
+    for name, content in files.items():
+        new_file(folder / name, content)
+
+
+def with_progress(photos: Iterable[T], total: int) -> Iterator[T]:
+    """A bar on a terminal, which steps aside while the caller prints."""
+    if total < 2 or not sys.stderr.isatty():
+        yield from photos
+        return
+    from tqdm import tqdm
+
+    for photo in tqdm(photos, total=total, unit=" photos", leave=False):
+        with tqdm.external_write_mode():
+            yield photo

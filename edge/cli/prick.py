@@ -2,14 +2,23 @@
 
 import argparse
 import sys
-from dataclasses import replace
 from pathlib import Path
 
 from edge.cli.options import add_corners_option, add_runtime_options, add_scale_options
-from edge.cli.output import REFUSED, add_json_option, new_file, new_folder, print_json, refuse
+from edge.cli.output import (
+    REFUSED,
+    add_json_option,
+    new_file,
+    new_folder,
+    print_json,
+    refuse,
+    with_progress,
+    write_files,
+)
 from edge.cli.score import add_scoring_options
 from edge.errors import Notice, SkinreadError
 
+_READ_OPTIONS = ("corners", "pen", "rule", "age_months", "body_site", "arm_mm", "mm_per_px", "tag_mm")
 _SHARED_CORNERS = Notice("shared-corners", "The same corners were used for every photo. Check each overlay.")
 
 
@@ -43,49 +52,44 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
+    from edge.cli.prick_batch import Order, read_each
     from edge.imaging.locate import Setup
     from edge.panels import load_panel
-    from edge.prick.reader import PrickReader
     from edge.prick.rules import check_options
-    from edge.reports.prick_text import format_reading
 
     # A wrong option is refused once, and not once for each photo.
     check_options(args.rule, args.age_months)
     Setup(args.mm_per_px, args.tag_mm, args.body_site, args.arm_mm)
-    panel = load_panel(args.panel) if args.panel else None
-    reader = PrickReader(args.model, args.runtime, args.threads)
-    options = {
-        name: getattr(args, name)
-        for name in ("corners", "pen", "rule", "age_months", "body_site", "arm_mm", "mm_per_px", "tag_mm")
-    }
-
     tests = [args.photos] if args.one_test else [[photo] for photo in args.photos]
-    status = 0
+    batch = len(tests) > 1
+    order = Order(
+        args.model,
+        args.runtime,
+        args.threads,
+        load_panel(args.panel) if args.panel else None,
+        {name: getattr(args, name) for name in _READ_OPTIONS},
+        (_SHARED_CORNERS,) if args.corners and batch else (),
+        args.json,
+        args.out is not None,
+    )
+
+    status, remarks = 0, sys.stderr if args.json else sys.stdout
     rows: list[dict[str, object]] = []
-    for photos in tests:
-        try:
-            reading = reader.read(photos, panel, **options)
-        except SkinreadError as error:
-            status, reason = REFUSED, refuse(error)
+    for photos, outcome in zip(tests, with_progress(read_each(order, tests), len(tests)), strict=True):
+        if isinstance(outcome, SkinreadError):
+            status, reason = REFUSED, refuse(outcome)
             rows.append({"photo": photos[0], "state": "refused", "notes": reason})
-            if args.json and len(tests) > 1:
+            if args.json and batch:
                 print_json({"file": photos[0], "error": reason})
             continue
-        if args.corners and len(tests) > 1:
-            reading = replace(reading, warnings=(*reading.warnings, _SHARED_CORNERS))
-        if args.json:
-            print_json(reading.to_json())
-        else:
-            print(format_reading(reading), end="\n\n")
+        print(outcome.text, flush=True)
         if args.out:
-            from edge.reports.prick_files import write_reading
-
-            folder = new_folder(args.out / Path(photos[0]).stem if len(tests) > 1 else args.out)
-            rows += write_reading(reading, folder)
-            print(f"Wrote {folder}", file=sys.stderr if args.json else sys.stdout)
-    if args.out and len(tests) > 1:
+            folder = new_folder(args.out / Path(photos[0]).stem if batch else args.out)
+            write_files(folder, outcome.files)
+            rows += outcome.rows
+            print(f"Wrote {folder}", file=remarks)
+    if args.out and batch:
         from edge.reports.results import PRICK_HEADER, rows_csv
 
-        combined = new_file(args.out / "results.csv", rows_csv(PRICK_HEADER, rows))
-        print(f"Wrote {combined}", file=sys.stderr if args.json else sys.stdout)
+        print(f"Wrote {new_file(args.out / 'results.csv', rows_csv(PRICK_HEADER, rows))}", file=remarks)
     return status

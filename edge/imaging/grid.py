@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -33,7 +34,7 @@ class SiteGrid:
         )
         return site
 
-    @property
+    @cached_property
     def spacing_mm(self) -> float:
         """The least distance between neighbouring sites."""
         sides_mm = np.linalg.norm(self.corners_mm - np.roll(self.corners_mm, -1, axis=0), axis=1)

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Literal
 
 import numpy as np
@@ -81,7 +82,7 @@ class Skin:
         assert self.sighting and self.pose
         return self.pose.on_skin(self.sighting.place(paper_mm))
 
-    @property
+    @cached_property
     def landmarks_mm(self) -> Array:
         """The centres of the squares that the scale was taken from."""
         return (
@@ -90,7 +91,7 @@ class Skin:
             else np.empty((0, 2))
         )
 
-    @property
+    @cached_property
     def paper_outlines_mm(self) -> list[Array]:
         return [self.from_paper(self.sighting.paper.outline_mm)] if self.sighting else []
 

@@ -104,6 +104,10 @@ def load_photo(path: PhotoSource, long_side_px: float = WORKING_PX) -> Photo:
         raise SkinreadError(
             "photo-too-large", f"{path} has over {MAX_MEGAPIXELS} megapixels. Take a smaller photo."
         ) from error
+    except MemoryError as error:
+        raise SkinreadError(
+            "photo-too-large", f"{path} is too large for this device's memory. Save it as a JPEG, or smaller."
+        ) from error
     except (OSError, SyntaxError, ValueError, EOFError) as error:
         if isinstance(error, OSError) and error.strerror:
             raise SkinreadError("no-photo", f"{path}: {error.strerror}. Check the photo's path.") from error

@@ -18,7 +18,7 @@ _GREEN_AND_BLUE = ((33, 92, 60), (85, 135, 60))
 _NARROWER = ((33, 92, 130), (85, 135, 130), *((hue, hue + 12, 60) for hue in range(33, 125, 6)))
 
 
-def find_plain_tags(photo: Photo, print_scale: float) -> list[Sighting]:
+def find_plain_tags(photo: Photo, print_scale: float, quickly: bool = False) -> list[Sighting]:
     search = photo.reduced(max(photo.size_px) / _SEARCH_PX)
     hsv = cv2.cvtColor(search.stored, cv2.COLOR_RGB2HSV)
     found: list[Sighting] = []
@@ -28,7 +28,7 @@ def find_plain_tags(photo: Photo, print_scale: float) -> list[Sighting]:
             known = any(np.abs(other.roughly_mm(quad_px.mean(axis=0))).max() < TAG_MM / 2 for other in found)
             if not known and (sighting := _traced(photo, quad_px, print_scale)):
                 found.append(sighting)
-        if found:
+        if found or quickly:
             break
     return found
 

@@ -7,7 +7,7 @@ import numpy as np
 from edge.errors import Notice
 from edge.imaging.visibility import Visibility
 
-_BLUR_MM = 0.35
+BLUR_MM = 0.35
 _PX_PER_MM = 4.0
 _TILT_DEGREES = 40
 _MISFIT_MM = 0.2
@@ -60,7 +60,7 @@ def photo_warnings(view: Visibility) -> list[Notice]:
 
 def _faults(view: Visibility) -> Iterator[str]:
     skin, origin_mm = view.skin, np.zeros(2)
-    if np.median(view.blur_mm) > _BLUR_MM:
+    if np.median(view.blur_mm) > BLUR_MM:
         yield "blur"
     if view.skin_rgb.max() < 55:
         yield "dark"

@@ -7,6 +7,7 @@ plane z = 0 along v = 0, and curves away from the camera, towards positive z.
 from dataclasses import dataclass
 from functools import cached_property
 
+import cv2
 import numpy as np
 
 from edge.arrays import Array
@@ -16,9 +17,10 @@ _FAR_MM = 1e7
 
 def bend(across_mm: Array, curvature_per_mm: Array | float) -> tuple[Array, Array]:
     """The y and z of points this far round a cylinder. Curvature 0 is a plane."""
-    half_turn = across_mm * curvature_per_mm / 2
-    chord_mm = across_mm * np.sinc(half_turn / np.pi)
-    return chord_mm * np.cos(half_turn), chord_mm * np.sin(half_turn)
+    half_turn = across_mm * curvature_per_mm / 2 + 1e-12
+    sine = np.sin(half_turn)
+    chord_mm = across_mm * sine / half_turn
+    return chord_mm * np.cos(half_turn), chord_mm * sine
 
 
 @dataclass(frozen=True)
@@ -45,14 +47,19 @@ class Surface:
         return eye
 
     def to_px(self, points_mm: Array) -> Array:
-        return self.project(points_mm[..., 0], points_mm[..., 1])
+        space = np.ones((*points_mm.shape[:-1], 4))
+        space[..., 0] = points_mm[..., 0]
+        space[..., 1], space[..., 2] = bend(points_mm[..., 1], self.curvature_per_mm)
+        seen = space @ self.projection.T
+        points_px: Array = seen[..., :2] / np.maximum(seen[..., 2:], 1e-6)
+        return points_px
 
     def project(self, u_mm: Array, v_mm: Array) -> Array:
-        """Pixels, in a last axis of 2. A row of u and a column of v give a whole grid cheaply."""
+        """`to_px` for a whole grid, from a row of u and a column of v, at a fraction of the cost."""
         y, z = bend(v_mm, self.curvature_per_mm)
         x_px, y_px, depth = (a * u_mm + (b * y + c * z + d) for a, b, c, d in self.projection.tolist())
         depth = np.maximum(depth, 1e-6)
-        return np.stack([x_px / depth, y_px / depth], axis=-1)
+        return cv2.merge([x_px / depth, y_px / depth])
 
     def to_mm(self, points_px: Array) -> Array:
         """Where each pixel's ray first meets the skin, or NaN where it misses."""

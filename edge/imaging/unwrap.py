@@ -1,6 +1,7 @@
 """The skin laid flat, at a fixed number of pixels per millimetre."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 
 import cv2
 import numpy as np
@@ -37,13 +38,18 @@ class Grid:
 
     def disc(self, image: Array, centre_mm: Array, radius_mm: float) -> Array:
         """The image's values within a circle, leaving out any part of it beyond the image."""
-        x, y = self.from_mm(centre_mm)
-        radius = radius_mm * self.px_per_mm
-        top, left = max(0, int(y - radius)), max(0, int(x - radius))
-        window = image[top : max(0, int(y + radius) + 2), left : max(0, int(x + radius) + 2)]
-        rows, columns = np.ogrid[top : top + window.shape[0], left : left + window.shape[1]]
-        values: Array = window[(rows - y) ** 2 + (columns - x) ** 2 <= radius**2]
+        stencil = _disc(round(radius_mm * self.px_per_mm, 1))
+        left, top = (round(at) - len(stencil) // 2 for at in self.from_mm(centre_mm).tolist())
+        window = image[max(0, top) : max(0, top + len(stencil)), max(0, left) : max(0, left + len(stencil))]
+        values: Array = window[stencil[max(0, -top) :, max(0, -left) :][: window.shape[0], : window.shape[1]]]
         return values
+
+
+@lru_cache(maxsize=256)
+def _disc(radius: float) -> Array:
+    squares = np.arange(-int(radius), int(radius) + 1) ** 2
+    inside: Array = squares[:, None] + squares <= radius**2
+    return inside
 
 
 @dataclass(frozen=True)

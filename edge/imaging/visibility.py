@@ -6,7 +6,7 @@ from functools import cached_property
 import cv2
 import numpy as np
 
-from edge.arrays import Array
+from edge.arrays import Array, percentile
 from edge.imaging.colour import to_opponents
 from edge.imaging.locate import Skin
 from edge.imaging.photo import Photo
@@ -18,6 +18,7 @@ LEAST_PX_PER_MM = 2.0
 _MOST_OBLIQUE = np.cos(np.radians(60))
 _DARKEST = 28  # in the brightest channel
 _BURNT = 244  # in the darkest channel
+_COMPASS = np.array([[np.cos(a), np.sin(a)] for a in np.arange(8) * np.pi / 4])
 _SOFT_SKIN_MM = 0.35  # how blurred skin looks when it is in focus
 _LEAST_DETAIL = 0.65  # of the other skin's
 
@@ -97,7 +98,7 @@ class Visibility:
 
     @cached_property
     def _usual_detail(self) -> float:
-        return float(np.median(self.detail[self.bare])) if self.bare.any() else 0.0
+        return percentile(self.detail[self.bare], 50) if self.bare.any() else 0.0
 
     @cached_property
     def blur_mm(self) -> Array:
@@ -118,18 +119,18 @@ class Visibility:
 
     def share(self, mask: Array, centre_mm: Array, radius_mm: float = SITE_RADIUS_MM) -> float:
         values = self.grid.disc(mask, centre_mm, radius_mm)
-        return float(values.mean()) if len(values) else 0.0
+        return float(values.sum()) / len(values) if len(values) else 0.0
 
     def faults(self, site_mm: Array, radius_mm: float = SITE_RADIUS_MM) -> tuple[str, ...]:
         """Why a site can't be read, if it can't."""
         surface = self.skin.surface
         if not surface.facing(site_mm[:1], site_mm[1:])[0] > _MOST_OBLIQUE:
             return ("oblique",)
-        rim_mm = site_mm + radius_mm * np.array([[np.cos(a), np.sin(a)] for a in np.arange(8) * np.pi / 4])
+        rim_mm = site_mm + radius_mm * _COMPASS
         brightest = self.grid.disc(self.rgb, site_mm, radius_mm).max(axis=1)
         if not len(brightest) or not self.photo.contains(surface.to_px(rim_mm)).all():
             return ("out-of-frame",)
-        if np.percentile(brightest, 30) < max(_DARKEST, 0.36 * self.skin_rgb.max()):
+        if percentile(brightest, 30) < max(_DARKEST, 0.36 * self.skin_rgb.max()):
             return ("dark",)
         if self.share(self.burnt, site_mm, radius_mm) > 0.15:
             return ("glare",)
@@ -141,6 +142,7 @@ class Visibility:
             np.linalg.norm(self.skin.landmarks_mm - site_mm, axis=1).argmin() if self.skin.sighting else 0
         )
         smooth = (
-            np.median(self.grid.disc(self.detail, site_mm, radius_mm)) < _LEAST_DETAIL * self._usual_detail
+            percentile(self.grid.disc(self.detail, site_mm, radius_mm), 50)
+            < _LEAST_DETAIL * self._usual_detail
         )
         return ("blur",) if smooth or self.blur_mm[nearest] > MOST_BLUR_MM else ()

@@ -60,10 +60,14 @@ def _seal(manifest: dict[str, Any]) -> str:
     return sha256(json.dumps([manifest["files"], manifest["spec"]], sort_keys=True).encode())
 
 
+def shipped_models(kind: str) -> list[str]:
+    manifests = SHIPPED.glob(f"*/{MANIFEST}")
+    return sorted(path.parent.name for path in manifests if json.loads(path.read_bytes())["kind"] == kind)
+
+
 def open_bundle(model: str | Path, kind: str) -> Bundle:
     """A shipped model by its name, or any bundle by its folder."""
-    shipped = sorted(path.parent.name for path in SHIPPED.glob(f"*/{MANIFEST}"))
-    folder = SHIPPED / model if model in shipped else Path(model)
+    folder = SHIPPED / model if model in {path.name for path in SHIPPED.iterdir()} else Path(model)
     try:
         manifest = json.loads((folder / MANIFEST).read_bytes())
         if manifest["format"] > FORMAT:
@@ -79,7 +83,8 @@ def open_bundle(model: str | Path, kind: str) -> Bundle:
     except (FileNotFoundError, NotADirectoryError) as error:
         raise SkinreadError(
             "no-model",
-            f"There is no model {model}. Give a folder with a {MANIFEST}, or one of: {', '.join(shipped)}.",
+            f"There is no model {model}. Give a folder with a {MANIFEST}, or one of: "
+            f"{', '.join(shipped_models(kind))}.",
         ) from error
     except (ValueError, KeyError, TypeError) as error:
         raise SkinreadError(

@@ -1,7 +1,7 @@
 """LiteRT, ONNX Runtime and OpenCV behind one interface: a float array in, and a float array out."""
 
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Container, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from importlib.util import find_spec
@@ -15,6 +15,7 @@ from edge.arrays import Array
 from edge.errors import SkinreadError
 
 Run = Callable[[Array], Array]
+_FLOATS = ("float16", "float32")
 
 
 @dataclass(frozen=True)
@@ -22,11 +23,17 @@ class Runtime:
     module: str
     install: str
     suffix: str
-    precision: str  # the fastest that it runs well
+    precisions: tuple[str, ...]  # that it runs well, the fastest first
     load: Callable[[bytes, int], Run]
 
     def file(self, precision: str | None = None) -> str:
-        return f"{precision or self.precision}.{self.suffix}"
+        return f"{precision or self.precisions[0]}.{self.suffix}"
+
+    def files(self, among: Container[str]) -> dict[str, str]:
+        """By precision."""
+        return {
+            precision: self.file(precision) for precision in self.precisions if self.file(precision) in among
+        }
 
 
 def _interpret(interpreter: Any) -> Run:
@@ -100,10 +107,10 @@ def quiet() -> Iterator[None]:
 
 # The first of these that is installed, apart from ONNX Runtime, is the platform's default.
 RUNTIMES = {
-    "litert": Runtime("ai_edge_litert", "ai-edge-litert", "tflite", "int8", _litert),
-    "tflite-runtime": Runtime("tflite_runtime", "tflite-runtime", "tflite", "float16", _tflite_runtime),
-    "opencv": Runtime("cv2", "opencv-python-headless", "tflite", "float16", _opencv),
-    "onnx": Runtime("onnxruntime", '".[onnx]"', "onnx", "int8", _onnx),
+    "litert": Runtime("ai_edge_litert", "ai-edge-litert", "tflite", ("int8", *_FLOATS), _litert),
+    "tflite-runtime": Runtime("tflite_runtime", "tflite-runtime", "tflite", _FLOATS, _tflite_runtime),
+    "opencv": Runtime("cv2", "opencv-python-headless", "tflite", _FLOATS, _opencv),
+    "onnx": Runtime("onnxruntime", '".[onnx]"', "onnx", ("int8", "float32"), _onnx),
 }
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import cv2
 import numpy as np
@@ -25,7 +26,7 @@ class Placed:
     site: PanelSite
     grid: SiteGrid
 
-    @property
+    @cached_property
     def at_mm(self) -> Array:
         return self.grid.site_mm(self.site.row, self.site.column)
 
@@ -96,6 +97,8 @@ def _is_at(wheal: Found, site_mm: Array, tolerance_mm: float) -> bool:
 def _shifted_column(wheal: Found, placed: Sequence[Placed], nearest: Placed) -> tuple[int, int] | None:
     """A wheal where nothing was to be pricked means that a whole column may be out by a row."""
     strip, grid = nearest.site.strip, nearest.grid
+    if nearest.site.tested and _is_at(wheal, nearest.at_mm, _AT_SITE * grid.spacing_mm):
+        return None
     pricked = {(p.site.row, p.site.column) for p in placed if p.site.strip == strip and p.site.tested}
     places = [(row, column) for row in range(grid.rows[0] - 1, grid.rows[-1] + 2) for column in grid.columns]
     # A grid of one row doesn't continue, so its own places come first among equals.
@@ -104,5 +107,4 @@ def _shifted_column(wheal: Found, placed: Sequence[Placed], nearest: Placed) -> 
         key=lambda at: (np.linalg.norm(grid.site_mm(*at) - wheal.measures.centre_mm), at not in pricked),
     )
     there = _is_at(wheal, grid.site_mm(*place), _OWNED * grid.spacing_mm)
-    elsewhere = nearest.site.tested and _is_at(wheal, nearest.at_mm, _AT_SITE * grid.spacing_mm)
-    return (strip, place[1]) if place not in pricked and there and not elsewhere else None
+    return (strip, place[1]) if place not in pricked and there else None

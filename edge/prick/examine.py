@@ -157,14 +157,23 @@ class _Window:
             else ita_degrees(linear / light) < _DARK_ITA
         )
 
-    def _values(self, image: Array, points_mm: Array) -> Array:
+    @cached_property
+    def _skin_like(self) -> Array:
+        like: Array = could_be_skin(self.view.rgb) | self.view.bare
+        return like
+
+    @cached_property
+    def _in_the_way(self) -> Array:
+        hides: Array = (self._hidden | self.view.foreign) & ~self.view.paper
+        return hides
+
+    def _share(self, mask: Array, points_mm: Array) -> float:
         x, y = np.rint(self.view.grid.from_mm(points_mm)).astype(int).T
-        values: Array = image[y.clip(0, image.shape[0] - 1), x.clip(0, image.shape[1] - 1)]
-        return values
+        return np.count_nonzero(mask.ravel()[np.ravel_multi_index((y, x), mask.shape, mode="clip")]) / len(x)
 
     def _found(self, outline_mm: Array, edge_doubt_mm: float, reasons: dict[str, bool]) -> Found:
         measures = measure(outline_mm)
-        reasons["partly-hidden"] = self._values(self._beside_hidden, outline_mm).mean() > 0.08
+        reasons["partly-hidden"] = self._share(self._beside_hidden, outline_mm) > 0.08
         size = size_of(outline_mm, measures, edge_doubt_mm, self.skin)
         return Found(
             outline_mm,
@@ -175,10 +184,7 @@ class _Window:
         )
 
     def _on_skin(self, outline_mm: Array) -> bool:
-        skin = could_be_skin(self._values(self.view.rgb, outline_mm)) | self._values(
-            self.view.bare, outline_mm
-        )
-        return bool(skin.mean() > 0.3 and self._values(self._hidden, outline_mm).mean() < 0.7)
+        return self._share(self._skin_like, outline_mm) > 0.3 and self._share(self._hidden, outline_mm) < 0.7
 
     def _regions(self) -> Iterator[Found]:
         spec, level = self.method.spec, logit(self.method.spec.threshold)
@@ -224,10 +230,7 @@ class _Window:
             or any(np.linalg.norm(at - site_mm) < SITE_RADIUS_MM for at in self.doubtful_rings_mm),
             "faint": not no_ring
             and (strongest > _FAINT or self.redness.at(site_mm, 4.0) > 1.5 * flare.VISIBLE),
-            "partly-hidden": self.view.share(
-                (self._hidden | self.view.foreign) & ~self.view.paper, site_mm, _NEARBY_MM
-            )
-            > 0.08,
+            "partly-hidden": self.view.share(self._in_the_way, site_mm, _NEARBY_MM) > 0.08,
             "dark-skin": self._dark_skin,
         }
         return Look((), tuple(code for code, holds in doubts.items() if holds))

@@ -1,14 +1,15 @@
 """The flat redness round a site."""
 
+import math
 from dataclasses import dataclass
 from functools import cached_property
 
 import cv2
 import numpy as np
 
-from edge.arrays import Array
+from edge.arrays import Array, percentile
 from edge.imaging.visibility import Visibility
-from edge.prick.measure import measure
+from edge.prick.measure import longest_ends
 
 VISIBLE = 0.09  # log red over green, above the skin's own
 _LONGEST_MM = 70.0
@@ -32,7 +33,7 @@ class Redness:
 
     def at(self, site_mm: Array, radius_mm: float) -> float:
         values = self.view.grid.disc(self.excess, site_mm, radius_mm)
-        return float(np.percentile(values, 75)) if len(values) else 0.0
+        return percentile(values, 75) if len(values) else 0.0
 
     def flare_mm(self, outline_mm: Array, others_mm: list[Array]) -> float | None:
         """The longest diameter at half strength, or `None` if it is invisible or runs into another's."""
@@ -42,12 +43,14 @@ class Redness:
             return None
         red = (self.excess > strength / 2).view(np.uint8) | grid.fill(self.excess.shape, [outline_mm])
 
-        def holds(contour: Array, point_mm: Array) -> bool:
-            return cv2.pointPolygonTest(contour, grid.from_mm(point_mm).tolist(), False) >= 0
+        centre, *others = grid.from_mm(np.array([centre_mm, *others_mm])).tolist()
+
+        def holds(contour: Array, point: list[float]) -> bool:
+            return cv2.pointPolygonTest(contour, point, False) >= 0
 
         for contour in cv2.findContours(red, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]:
-            if len(contour) > 3 and holds(contour, centre_mm):
-                longest_mm = measure(grid.to_mm(contour[:, 0])).longest_mm + 0.5 / grid.px_per_mm
-                apart = longest_mm < _LONGEST_MM and not any(holds(contour, other) for other in others_mm)
-                return longest_mm if apart and longest_mm > measure(outline_mm).longest_mm + 2 else None
+            if len(contour) > 3 and holds(contour, centre):
+                longest_mm = (math.dist(*longest_ends(cv2.convexHull(contour)[:, 0])) + 0.5) / grid.px_per_mm
+                apart = longest_mm < _LONGEST_MM and not any(holds(contour, other) for other in others)
+                return longest_mm if apart and longest_mm > math.dist(*longest_ends(outline_mm)) + 2 else None
         return None

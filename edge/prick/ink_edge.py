@@ -18,6 +18,7 @@ _SOUGHT = (_STEPS_MM > -0.13) & (_STEPS_MM < 1.5)
 _SKIN_STEPS = 8
 _SMOOTHING_MM = 0.55
 _SLACK_STEPS = 1.5
+_BLUR_WIDENS_MM = 0.04  # each side of a line as thin as a pen's
 _SHADE = np.array([0.7, 1.0, 1.05])  # in log RGB; red travels under the skin and fills a shadow
 
 
@@ -56,7 +57,7 @@ def inner_edge(rough: Array, rgb: Array, density: Array, faintest: float, px_per
     clear = (darkness < 0.5 * np.minimum(depth, np.median(depth))[:, None]) & (deepest[:, None] < _STEPS)
     outer = np.where(clear.any(axis=1), clear.argmax(axis=1), _STEPS[-1])
     colours, inner, outer = colours[inked], inner[inked], outer[inked]
-    out_mm = np.interp(_past_shade(colours, inner, outer), _STEPS, _STEPS_MM)
+    out_mm = np.interp(_past_shade(colours, inner, outer), _STEPS, _STEPS_MM) + _BLUR_WIDENS_MM
     edge = points[inked] + outward[inked] * out_mm[:, None] * px_per_mm
     gap_px = np.linalg.norm(edge - np.roll(edge, 1, axis=0), axis=1).max()
     uneven_mm = np.subtract(*np.percentile(outer - inner, [90, 30])) * _STEP_MM
@@ -92,7 +93,7 @@ def _half_way(light: Array, deepest: Array) -> tuple[Array, Array]:
 
 
 def _past_shade(colours: Array, inner: Array, outer: Array) -> Array:
-    """A wheal's slope in shade widens the line inwards. Its outer edge is on level skin, and can be trusted."""
+    """A wheal's slope in shade widens the line inwards. The outer edge, on level skin, is sound."""
     width = np.percentile(outer - inner, 25)
     from_outer = outer - width - _SLACK_STEPS
 

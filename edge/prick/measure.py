@@ -1,14 +1,15 @@
 """The size and shape of an outline on the skin."""
 
+import math
 from dataclasses import dataclass
 
 import cv2
 import numpy as np
 
-from edge.arrays import Array
+from edge.arrays import Array, following
 from edge.imaging.unwrap import Grid
 
-_CHORDS = 64
+_MOST_CUTS = 256
 
 
 @dataclass(frozen=True)
@@ -20,41 +21,45 @@ class Measures:
 
     @property
     def longest_mm(self) -> float:
-        return float(np.linalg.norm(self.longest_ends_mm[1] - self.longest_ends_mm[0]))
+        return math.dist(*self.longest_ends_mm.tolist())
 
     @property
     def perpendicular_mm(self) -> float:
-        return float(np.linalg.norm(self.perpendicular_ends_mm[1] - self.perpendicular_ends_mm[0]))
+        return math.dist(*self.perpendicular_ends_mm.tolist())
 
     @property
     def mean_mm(self) -> float:
         return (self.longest_mm + self.perpendicular_mm) / 2
 
 
+def longest_ends(outline: Array) -> Array:
+    """The two points that lie furthest apart."""
+    points = outline - outline[0]
+    squares = (points * points).sum(axis=1)
+    ends: Array = outline[
+        list(divmod(int((squares[:, None] + squares - 2 * points @ points.T).argmax()), len(points)))
+    ]
+    return ends
+
+
 def measure(outline_mm: Array) -> Measures:
     """The longest diameter, the longest chord at right angles to it, and the area, of a closed outline."""
-    origin = outline_mm.mean(axis=0)
+    origin = outline_mm[0]
     points = outline_mm - origin
-    hull = points[cv2.convexHull(points.astype(np.float32), returnPoints=False).ravel()]
-    squares = (hull * hull).sum(axis=1)
-    ends = hull[list(divmod(int((squares[:, None] + squares - 2 * hull @ hull.T).argmax()), len(hull)))]
-    along = (ends[1] - ends[0]) / np.linalg.norm(ends[1] - ends[0])
+    ends = longest_ends(points[cv2.convexHull(points.astype(np.float32), returnPoints=False).ravel()])
+    along = (ends[1] - ends[0]) / math.dist(*ends)
     across = along[::-1] * [-1, 1]
 
-    # The widest chord of a polygon passes through a corner, so the corners are tried with an even spread.
+    # The widest chord of a polygon passes through a corner, so only those cuts are tried.
     x, y = points @ along, points @ across
-    next_x, next_y = np.roll(x, -1), np.roll(y, -1)
-    cuts = np.concatenate([np.linspace(x.min(), x.max(), _CHORDS)[1:-1], x[:: -(-len(x) // _CHORDS)]])[
-        :, None
-    ]
-    crosses = (np.minimum(x, next_x) <= cuts) & (cuts <= np.maximum(x, next_x)) & (x != next_x)
-    heights = y + (cuts - x) * (next_y - y) / np.where(x == next_x, 1, next_x - x)
-    low, high = (
-        np.where(crosses, heights, np.inf).min(axis=1),
-        np.where(crosses, heights, -np.inf).max(axis=1),
-    )
+    next_x, next_y, cuts = following(x), following(y), x[:: -(-len(x) // _MOST_CUTS)]
+    cut, side = np.nonzero(((cuts[:, None] - x) * (cuts[:, None] - next_x) <= 0) & (x != next_x))
+    heights = y[side] + (cuts[cut] - x[side]) * (next_y - y)[side] / (next_x - x)[side]
+    low, high = np.full(len(cuts), np.inf), np.full(len(cuts), -np.inf)
+    np.minimum.at(low, cut, heights)
+    np.maximum.at(high, cut, heights)
     widest = int((high - low).argmax())
-    chord = cuts[widest] * along + np.outer([low[widest], high[widest]], across)
+    chord = cuts[widest] * along + np.array([[low[widest]], [high[widest]]]) * across
 
     moments = cv2.moments(points.astype(np.float32))
     centre = np.array([moments["m10"], moments["m01"]]) / (moments["m00"] or 1)
@@ -77,7 +82,7 @@ def smooth_outline(outline: Array, sigma: float, points: int = 96) -> Array:
     """Evenly spaced, without wiggles shorter than a few `sigma`. Unlike a blur, this doesn't shrink it."""
     closed = np.vstack([outline, outline[:1]]) @ [1, 1j]
     along = np.append(0, np.cumsum(np.abs(np.diff(closed))))
-    even = np.interp(np.linspace(0, along[-1], points, endpoint=False), along, closed)
+    even = np.interp(np.arange(points) * along[-1] / points, along, closed)
     sigma = min(sigma, along[-1] / 25)
     lost = 1 - np.exp(-2 * (np.pi * sigma * np.fft.fftfreq(points, along[-1] / points)) ** 2)
     smooth = np.fft.ifft(np.fft.fft(even) * (1 - lost**2))

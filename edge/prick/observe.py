@@ -62,8 +62,8 @@ def observe(task: Task, panel: Panel | None, setup: Setup, method: Method) -> Ob
             photo, skin, extent_to_read(photo, skin, placed), [p.at_mm for p in placed], method
         )
         with stage("sites"):
-            found = sorted(examined.wheals, key=lambda wheal: _reading_order(skin, wheal))
-            anothers = [_is_anothers(wheal, skin, skins) for wheal in found]
+            found = _in_reading_order(examined.wheals, skin)
+            anothers = _are_anothers(found, skin, skins)
             claims = attribute(found, placed, anothers)
             numbers = {}
             for index, wheal in enumerate(found):
@@ -80,22 +80,29 @@ def observe(task: Task, panel: Panel | None, setup: Setup, method: Method) -> Ob
     )
 
 
-def _reading_order(skin: Skin, wheal: Found) -> tuple[float, float]:
-    x_px, y_px = skin.surface.to_px(wheal.measures.centre_mm)
-    return round(y_px / skin.surface.px_per_mm(np.zeros(2))[0] / 15), x_px
+def _in_reading_order(wheals: Sequence[Found], skin: Skin) -> list[Found]:
+    x_px, y_px = _centres_px(wheals, skin).T
+    lines = np.rint(y_px / skin.surface.px_per_mm(np.zeros(2))[0] / 15)
+    return [wheals[index] for index in np.lexsort((x_px, lines))]
 
 
-def _is_anothers(wheal: Found, skin: Skin, skins: Sequence[Skin]) -> bool:
+def _centres_px(wheals: Sequence[Found], skin: Skin) -> Array:
+    return skin.surface.to_px(np.reshape([wheal.measures.centre_mm for wheal in wheals], (-1, 2)))
+
+
+def _are_anothers(wheals: Sequence[Found], skin: Skin, skins: Sequence[Skin]) -> list[bool]:
     """With several strips in a photo, the same wheal is seen from each one near it."""
     if len(skins) == 1:
-        return False
-    centre_px = skin.surface.to_px(wheal.measures.centre_mm)
-
-    def away_mm(other: Skin) -> float:
-        beyond_mm = np.abs(other.surface.to_mm(centre_px)) - np.abs(other.paper_outlines_mm[0]).max(axis=0)
-        return float(np.nan_to_num(np.linalg.norm(beyond_mm.clip(0)), nan=np.inf))
-
-    return min(skins, key=away_mm) is not skin
+        return [False] * len(wheals)
+    centres_px = _centres_px(wheals, skin)
+    beyond_mm = np.array(
+        [
+            np.abs(other.surface.to_mm(centres_px)) - np.abs(other.paper_outlines_mm[0]).max(axis=0)
+            for other in skins
+        ]
+    )
+    away_mm = np.nan_to_num(np.linalg.norm(beyond_mm.clip(0), axis=-1), nan=np.inf)
+    return [skins[nearest] is not skin for nearest in away_mm.argmin(axis=0)]
 
 
 def _observation(
@@ -146,7 +153,7 @@ def _layout_warnings(
 
 
 def _points(points_px: Array) -> tuple[Point, ...]:
-    return tuple((x, y) for x, y in np.round(points_px.reshape(-1, 2).astype(float), 2).tolist())
+    return tuple(zip(*points_px.reshape(-1, 2).T.astype(float).round(2).tolist(), strict=True))
 
 
 def _line(ends_px: Array) -> Line:

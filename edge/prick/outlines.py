@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from edge.arrays import Array
+from edge.arrays import Array, percentile
 from edge.imaging.unwrap import Grid
 from edge.prick.measure import smooth_outline
 
@@ -102,4 +102,4 @@ def _trace(field: Array) -> tuple[Array, float] | None:
     slope = np.linalg.norm(gradient, axis=1) + 1e-9
     # One step of Newton's method, from the last pixel inside to where the field is zero.
     points = pixels - gradient * (np.minimum(field[y, x] / slope, 1.0) / slope)[:, None]
-    return points, float(np.percentile(slope, 30))
+    return points, percentile(slope, 30)

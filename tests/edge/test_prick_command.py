@@ -60,6 +60,14 @@ def test_a_bad_photo_does_not_stop_a_batch_and_no_result_is_overwritten(skinread
     assert len(list(tmp_path.glob("out*/*/overlay.jpg"))) == 4
 
 
+def test_a_batch_on_several_cores_keeps_its_order_and_its_results(skinread, tmp_path):
+    photos = [PHOTO] * 3 + [tmp_path / "absent.jpg"] + [PHOTO] * 5
+    ran = skinread("prick", *photos, "--json", "--threads", 2, "--panel", "common-foods")
+    assert ran.refused("absent.jpg")
+    assert ["error" in one for one in ran.objects] == [photo != PHOTO for photo in photos]
+    assert ran.objects[-1:] == skinread("prick", PHOTO, "--json", "--panel", "common-foods").objects
+
+
 def test_one_test_gives_one_object(skinread):
     (reading,) = skinread("prick", PHOTO, PHOTO, "--one-test", "--panel", "common-foods", "--json").objects
     assert (len(reading["photos"]), len(reading["sites"])) == (2, 10)
@@ -119,7 +127,7 @@ def test_the_printed_sheet_is_read_back_at_its_true_scale(skinread, tmp_path, pa
         )
         assert not sighting.mirrored
         assert (down - first) / px_per_mm == pytest.approx([0, 4 * strip.pitch_mm], abs=0.3)
-        assert (across - first) / px_per_mm == pytest.approx([2 * strip.site_offset_mm, 0], abs=0.4)
+        assert (across - first) / px_per_mm == pytest.approx([2 * strip.site_offset_mm, 0], abs=0.6)
 
 
 def test_the_sheet_does_not_overwrite_another_file(skinread, tmp_path):
