@@ -145,7 +145,7 @@ def by_photo(reader: PatchReader, materials: Materials, backs: int) -> str:
     chambers = np.array([_read_back(reader, materials, index, skin) for index, skin in enumerate(skins)])
     table = []
     for name, group in _groups(skins).items():
-        allergic, scores, off_mm, review = np.vstack(chambers[group]).T
+        allergic, scores, off_mm, review = np.concatenate(chambers[group]).T
         read = ~np.isnan(scores)
         figures = auc(allergic[read] > 0, scores[read]), off_mm[read].max(initial=0)
         shares = (f"{share.mean():.1%}" for share in (~np.isnan(off_mm), read, review))

@@ -55,7 +55,8 @@ def measure_photo(day: Day, panel: Panel, placed: Sequence[Placed], blank: Visit
     light = light_rgb(day.photo, day.skin.sighting)
     grids = {strip.strip: strip.grid for strip in placed if strip.grid}
     centres_mm = {s: grids[s.strip].site_mm(s.row, s.column) for s in panel.sites if s.strip in grids}
-    visits, codes = {}, []
+    visits: dict[PanelSite, Visit] = {}
+    codes: list[str] = []
     for strip, sites in zip(placed, strips_of(panel).values(), strict=True):
         if strip.grid is None:
             visits |= dict.fromkeys(sites, replace(blank, reasons=("not-aligned",)))

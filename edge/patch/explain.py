@@ -54,11 +54,8 @@ def leaf_paths(trees: Trees) -> Paths:
     feature, low, high, share = np.ascontiguousarray(np.concatenate(leaf_slots).T)
     value = trees.value[np.concatenate(leaves)].astype(float) / len(trees.roots)
     useful = value > 0
-    return Paths(
-        np.maximum(feature[:, useful], 0).astype(np.intp),
-        *(np.ascontiguousarray(part[:, useful], np.float32) for part in (low, high, share)),
-        value[useful],
-    )
+    low, high, share = (np.ascontiguousarray(part[:, useful], np.float32) for part in (low, high, share))
+    return Paths(np.maximum(feature[:, useful], 0).astype(np.intp), low, high, share, value[useful])
 
 
 def contributions(paths: Paths, rows: Array) -> Array:

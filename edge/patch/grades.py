@@ -1,6 +1,7 @@
 """ICDRG grades, as clinics type them."""
 
 import re
+import unicodedata
 from typing import Literal
 
 Grade = Literal["-", "?+", "+", "++", "+++", "IR", "NT"]
@@ -18,9 +19,9 @@ _SPELLINGS: dict[Grade, str] = {
 
 
 def spelling(text: str) -> str:
-    """Without what spreadsheets add: a leading apostrophe, a long dash, or `.0` after a whole number."""
-    word = re.sub(r"\s|^'", "", re.sub("[−–—]", "-", text.casefold()))
-    return re.sub(r"(?<=\d)[.,]0+$", "", word)
+    """Without what typing and spreadsheets add: a leading apostrophe, a long dash, `.0` or a full stop."""
+    word = re.sub(r"\s|^'", "", re.sub("[−–—]", "-", unicodedata.normalize("NFKC", text).casefold()))
+    return re.sub(r"(?<=\d)[.,]0+$|(?<=[a-z])\.$", "", word)
 
 
 def parse_grade(text: str) -> Grade | None:

@@ -19,6 +19,7 @@ from edge.patch.reading import Placement
 from edge.timing import stage
 
 _LONGEST_STRIP_MM = 400.0
+_FURTHEST_PX = 1e5
 _SAME_FRAMING_MM = 3.0
 _SAME_CHAMBER_MM = 8.0
 
@@ -48,7 +49,9 @@ def strips_of(panel: Panel) -> dict[int, list[PanelSite]]:
     return {number: [site for site in panel.sites if site.strip == number] for number in numbers}
 
 
-def check_corner_count(panel: Panel, corners: Sequence[Corners], photos: int) -> None:
+def check_corners(panel: Panel, corners: Sequence[Corners], photos: int) -> None:
+    if not all(np.abs(points).max() < _FURTHEST_PX for points in corners):
+        raise SkinreadError("bad-corners", "A corner or --at is nowhere near the photo. Give x,y in pixels.")
     strips = len(strips_of(panel))
     if len(corners) not in (strips, strips * photos):
         each = (

@@ -14,7 +14,7 @@ from edge.panels import Panel, PanelSite
 from edge.patch.cautions import angry_back, reacting_blanks, time_warnings
 from edge.patch.chambers import measure_photo
 from edge.patch.features import PHOTO_SOURCE
-from edge.patch.layout import Day, Placed, check_corner_count, layout_warnings, place_strips
+from edge.patch.layout import Day, Placed, check_corners, layout_warnings, place_strips
 from edge.patch.model import DEFAULT_MODEL, load_model
 from edge.patch.reading import PatchPhoto, PatchReading, Place, StripSeen, Visit
 from edge.patch.scoring import decide, describe, score_visits
@@ -132,13 +132,13 @@ def _layout(
             raise SkinreadError(
                 "bad-corners", "--at scores one chamber. Give it once, or once for each photo."
             )
-        return _ONE_CHAMBER, [[point] * 4 for point in at]
-    if at or not panel:
+        panel, corners = _ONE_CHAMBER, [[point] * 4 for point in at]
+    elif at or not panel:
         raise SkinreadError(
             "no-chambers",
             "Say where the chambers are: either --panel with --corners for each strip, or --at X,Y.",
         )
-    check_corner_count(panel, corners, photos)
+    check_corners(panel, corners, photos)
     return panel, corners
 
 

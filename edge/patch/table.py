@@ -20,7 +20,13 @@ from edge.tables import Row, Table, read_table
 
 def score_table(path: str | Path, model: PatchModel, explain: bool = False) -> PatchReading:
     """A row that follows an earlier reading of its site is scored with its change."""
-    table = read_table(path, [column.name for column in model.columns])
+    try:
+        table = read_table(path, [column.name for column in model.columns])
+    except SkinreadError as error:
+        if error.code != "table-columns":
+            raise
+        remedy = f"The model {model.name} takes {model.source} measurements: for others, give --model."
+        raise SkinreadError(error.code, f"{error.message} {remedy}") from None
     _check_source(table, model)
     keys, rows = model.keys, list(table)
     values = encode(table, model.columns)

@@ -27,6 +27,10 @@ def test_a_forest_from_another_camera_refuses_photos(command, trained):
     assert "antera-3d measurements" in refusal
 
 
+def test_the_shipped_forest_refuses_another_cameras_table(command, antera):
+    assert "give --model" in command("patch", "--table", antera)
+
+
 def test_a_damaged_forest_is_refused(trained, antera, tmp_path):
     folder = shutil.copytree(trained[0].folder, tmp_path / "copy")
     shutil.copy(folder / "change-float32.npz", folder / "single-float32.npz")
@@ -36,7 +40,8 @@ def test_a_damaged_forest_is_refused(trained, antera, tmp_path):
 
 def test_scoring_needs_no_runtime_and_no_training_package(trained, antera):
     blocked = ["ai_edge_litert", "onnxruntime", "sklearn", "scipy", "shap"]
-    script = f"import sys; sys.modules.update(dict.fromkeys({blocked})); from edge.cli import main; sys.exit(main())"
+    script = f"import sys; sys.modules.update(dict.fromkeys({blocked}))\n"
+    script += "from edge.cli import main; sys.exit(main())"
     words = ["patch", "--table", antera, "--model", trained[0].folder]
     assert (
         b"HIGH"

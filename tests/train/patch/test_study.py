@@ -21,7 +21,7 @@ def test_the_whole_study_finds_what_was_planted(command, antera, tmp_path):
     assert re.findall("<h2>(.*?)</h2>", page) == list(report.SECTIONS)
     assert "adding the change helps" in page
     assert "Fold 5</th></tr>\n<tr><td>R_Aver</td>" in page
-    assert "Benjamini-Hochberg</th></tr>\n<tr><td>hema</td><td>work</td>" in page
+    assert "Benjamini-Hochberg</th></tr>\n<tr><td>HEMA</td><td>work</td>" in page
     assert "<td>sex: f</td>" in page
     assert "&lt;b&gt;own cream" in page
     assert "<b>" not in page
@@ -35,7 +35,7 @@ def test_associations_count_each_patient_once(antera):
     best = min(found, key=lambda one: one.p)
     assert best.p == pytest.approx(fisher_exact([best.counts[:2], best.counts[2:]]).pvalue)
     assert best.bonferroni == pytest.approx(best.p * 6 * 3)
-    assert {one.allergen for one in found if one.bonferroni < 0.05} == {"hema"}
+    assert {one.allergen for one in found if one.bonferroni < 0.05} == {"HEMA"}
     with pytest.raises(SkinreadError, match='no column "wher"'):
         Study(study.dataset, QUICK, "allergen", ["wher"])
 

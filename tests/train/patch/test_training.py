@@ -100,7 +100,7 @@ def test_the_screening_threshold_catches_95_percent():
     ("text", "grade"),
     [
         *[("–", "-"), ("0.0", "-"), ("'+", "+"), ("1", "+"), ("2+", "++"), ("+ + +", "+++"), ("?", "?+")],
-        *[("+/-", "?+"), ("Irritant", "IR"), ("not tested", "NT"), ("10", None), ("", None)],
+        *[("+/-", "?+"), ("Irritant", "IR"), ("ＩＲ.", "IR"), ("not tested", "NT"), ("10", None), ("", None)],
     ],
 )
 def test_grades_as_typed(text, grade):

@@ -62,9 +62,10 @@ def _reactions(study: Study, column: str) -> ByPatient:
     """A patient reacted if any graded reading of that allergen is positive."""
     rows, single = list(study.dataset.table), study.dataset.single
     reactions: ByPatient = {}
+    as_typed: dict[str, str] = {}
     for patient, index, positive in zip(single.patients, single.index, single.positive, strict=True):
-        if allergen := category(rows[index].text(column)):
-            own = reactions.setdefault(allergen, {})
+        if allergen := category(text := rows[index].text(column)):
+            own = reactions.setdefault(as_typed.setdefault(allergen, text), {})
             own[patient] = own.get(patient, False) or bool(positive)
     return reactions
 
