@@ -1,6 +1,6 @@
 """A forest as a TFLite graph of gathers, written straight into the flatbuffer.
 
-TFLite has no tree operator, and TensorFlow's converter would take longer to import than a forest takes to fit.
+TFLite has no tree operator, and TensorFlow's converter takes longer to import than a forest to fit.
 """
 
 from collections.abc import Sequence
