@@ -116,7 +116,7 @@ def photograph(
         shade(canvas, light, surface.curvature_per_mm),
         0.4 * canvas.px_per_mm / surface.px_per_mm(np.zeros(2))[0],
     )
-    radiance = np.zeros((height, width, 3), np.float32)
+    radiance: Array = np.zeros((height, width, 3), np.float32)
     if shot.radius_mm:
         behind = backdrop(rng, (height // 4, width // 4), surface.px_per_mm(np.zeros(2))[0] / 5)
         radiance = cv2.resize(behind * 0.7, (width, height))
@@ -140,7 +140,7 @@ def _lay_paper(radiance: Array, canvas: Canvas, surface: Surface, light: Light, 
     turn = v_mm * curvature
     pose = np.eye(4)
     pose[:3, :3] = cv2.Rodrigues(np.array([turn, 0, 0]))[0]
-    pose[:3, 3] = [u_mm, *bend(np.array(v_mm), curvature)]
+    pose[:3, 3] = np.append(u_mm, bend(np.array(v_mm), curvature))
     own = Surface(surface.projection @ pose, curvature * laid.hug)
 
     centred = replace(laid, at_mm=(0, 0))

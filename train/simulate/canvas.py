@@ -44,7 +44,8 @@ class Canvas:
 
     @property
     def size_mm(self) -> Array:
-        return np.array(self.shape[::-1]) / self.px_per_mm
+        size: Array = np.array(self.shape[::-1]) / self.px_per_mm
+        return size
 
     def somewhere(self, rng: Rng) -> Array:
         point: Array = self.origin_mm + rng.random(2) * self.size_mm
@@ -65,7 +66,8 @@ class Canvas:
         return replace(self, origin_mm=(x_mm, y_mm), **layers)  # type: ignore[arg-type]
 
     def to_px(self, points_mm: Array) -> Array:
-        return (np.asarray(points_mm) - self.origin_mm) * self.px_per_mm
+        points_px: Array = (np.asarray(points_mm) - self.origin_mm) * self.px_per_mm
+        return points_px
 
     def offsets_mm(self, centre_mm: Array, angle: float = 0.0) -> tuple[Array, Array]:
         """Each pixel's position from a centre, along the direction `angle` and across it."""

@@ -176,7 +176,7 @@ def _photograph(rng: Rng, canvas: Canvas) -> Array:
     """Light and expose the canvas. Tilt and distance are undone by unwrapping, but they cost resolution."""
     x_mm, y_mm = canvas.origin_mm
     canvas.origin_mm = (x_mm, y_mm - canvas.size_mm[1] * rng.uniform(0.1, 0.9))
-    radiance = shade(canvas, Light.draw(rng), 1 / log_uniform(rng, 28, 250))
+    radiance = shade(canvas, Light.draw(rng, shadows=True), 1 / log_uniform(rng, 28, 250))
     if chance(rng, 0.25):
         shadow = np.tanh(canvas.noise(rng, rng.uniform(20, 45)) * rng.uniform(1, 6))
         radiance *= np.exp(shadow * rng.uniform(0.05, 0.4))[..., None]

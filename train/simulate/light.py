@@ -1,4 +1,4 @@
-"""Light on skin: shading softened by scattering, shadow in hollows, and gloss."""
+"""Light on skin: shading softened by scattering, cast shadows, and gloss."""
 
 from dataclasses import dataclass
 
@@ -7,7 +7,7 @@ import numpy as np
 
 from edge.arrays import Array
 from train.simulate.canvas import Canvas
-from train.simulate.fields import Rng, chance, coloured, heading, log_uniform
+from train.simulate.fields import Rng, chance, coloured, heading, log_uniform, smoothstep
 
 
 @dataclass(frozen=True)
@@ -18,9 +18,10 @@ class Light:
     scatter_mm: float  # how far green travels under the skin
     gloss: float
     shininess: float
+    width: float | None = None  # of the lamp or window, in radians; with one, bumps cast shadows
 
     @classmethod
-    def draw(cls, rng: Rng) -> "Light":
+    def draw(cls, rng: Rng, shadows: bool = False) -> "Light":
         elevation = np.radians(rng.uniform(70, 88) if chance(rng, 0.08) else rng.uniform(18, 65))
         warmth = rng.normal(0, 0.12)
         return cls(
@@ -30,6 +31,7 @@ class Light:
             scatter_mm=rng.uniform(0.15, 0.5),
             gloss=log_uniform(rng, 0.008, 0.13),
             shininess=log_uniform(rng, 8, 60),
+            width=rng.uniform(0.4, 1.6) if shadows else None,
         )
 
     def level(self, facing: Array | float) -> Array:
@@ -59,12 +61,33 @@ def _dot(normals: tuple[Array, Array, Array], direction: Array) -> Array:
     return cosine
 
 
+def _unshadowed(canvas: Canvas, light: Light) -> Array:
+    """The share of the lamp that no bump hides. A wheal's shadow falls beyond its outline."""
+    if light.width is None:
+        return np.ones_like(canvas.height_mm)
+    bumps_mm = canvas.height_mm - canvas.blur(canvas.height_mm, 6.0)
+    sideways = float(np.hypot(*light.direction[:2]))
+    horizon = np.zeros_like(bumps_mm)
+    for away_mm in (0.7, 1.5, 3.0):
+        shift_px = -light.direction[:2] / max(sideways, 1e-6) * away_mm * canvas.px_per_mm
+        moved = np.column_stack([np.eye(2), shift_px])
+        there_mm = cv2.warpAffine(bumps_mm, moved, canvas.shape[::-1], borderMode=cv2.BORDER_REPLICATE)
+        np.maximum(horizon, (there_mm - bumps_mm) / away_mm, out=horizon)
+    elevation = float(np.arctan2(light.direction[2], sideways))
+    level = float(smoothstep(np.array(0.5 + elevation / light.width)))
+    share: Array = smoothstep(0.5 + (elevation - np.arctan(horizon)) / light.width) / level
+    return share
+
+
 def shade(canvas: Canvas, light: Light, curvature_per_mm: float = 0.0) -> Array:
     """Linear RGB of the canvas, wrapped round a cylinder whose crest is the line y = 0."""
     y_mm = canvas.origin_mm[1] + np.arange(canvas.shape[0])[:, None] / canvas.px_per_mm
     roll = (y_mm * curvature_per_mm).astype(np.float32)
     normals = _facing(canvas, canvas.height_mm + 0.25 * canvas.grain_mm * (canvas.wet < 0.5), roll)
+    level = light.level(_dot((np.zeros_like(roll), np.sin(roll), np.cos(roll)), light.direction))
+    unshadowed = _unshadowed(canvas, light)
     direct = light.level(_dot(normals, light.direction))
+    direct = np.minimum(direct, np.maximum(direct, level) * unshadowed)
     hollow = np.clip(canvas.height_mm - canvas.blur(canvas.height_mm, 1.5), -0.6, 0.3)
     ambient = light.ambient * (0.6 + 0.4 * normals[2] + 0.25 * hollow)
 
@@ -88,5 +111,5 @@ def shade(canvas: Canvas, light: Light, curvature_per_mm: float = 0.0) -> Array:
     )
     wet = np.minimum(canvas.wet, 1)
     sheen = np.exp((mirror - 1) * light.shininess * (1 + 4 * wet)) * (light.gloss + 0.8 * wet * wet)
-    radiance: Array = diffuse + coloured(sheen * (1 - canvas.opacity), np.ones(3))
+    radiance: Array = diffuse + coloured(sheen * unshadowed * (1 - canvas.opacity), np.ones(3))
     return radiance

@@ -89,7 +89,9 @@ def render_scene(rng: Rng, materials: Materials, scene: Scene) -> Rendered:
     if any(laid.paper.markers for laid in scene.papers):
         # A phone holds the exposure down when there is white paper in view.
         sensor = replace(sensor, gain=min(sensor.gain, 2.2))
-    picture = photograph(rng, canvas, scene.shot, scene.light or Light.draw(rng), sensor, scene.papers)
+    picture = photograph(
+        rng, canvas, scene.shot, scene.light or Light.draw(rng, shadows=True), sensor, scene.papers
+    )
     for prick in scene.pricks:
         if prick.hidden in ("blur", "dark", "glare"):
             _spoil(picture, prick)

@@ -63,7 +63,8 @@ def expose(rng: Rng, radiance: Array, sensor: Sensor) -> Array:
     image += cv2.transform(grain, mostly_grey)
     if sensor.sharpening:
         image += sensor.sharpening * (image - blur(image, 1.3))
-    return cv2.convertScaleAbs(np.maximum(image, 0))
+    rgb: Array = cv2.convertScaleAbs(np.maximum(image, 0))
+    return rgb
 
 
 def compressed(rgb: Array, quality: int) -> Array:

@@ -94,7 +94,7 @@ def _spread(
     """A texture laid over the canvas at any angle, `width_mm` wide and centred on a point."""
     zoom = width_mm * canvas.px_per_mm / _PHOTO_PX
     middle = (_PHOTO_PX / 2, _PHOTO_PX / 2)
-    place = cv2.getRotationMatrix2D(middle, rng.uniform(0, 360), zoom)
+    place: Array = cv2.getRotationMatrix2D(middle, rng.uniform(0, 360), zoom)
     place[:, 2] += canvas.to_px(centre_mm) - middle
     source = blur(texture.astype(np.float32), 0.35 / zoom)
     return cv2.warpAffine(source, place, canvas.shape[::-1], borderMode=border)

@@ -18,7 +18,10 @@ SURFACE_REFLECTANCE = 0.022
 
 
 def _band(centre: float, below: float, above: float) -> Array:
-    return np.exp(-0.5 * ((NANOMETRES - centre) / np.where(centre > NANOMETRES, below, above)) ** 2)
+    response: Array = np.exp(
+        -0.5 * ((NANOMETRES - centre) / np.where(centre > NANOMETRES, below, above)) ** 2
+    )
+    return response
 
 
 # The CIE 1931 observer as sums of Gaussians (Wyman, Sloan and Shirley 2013).

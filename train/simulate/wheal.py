@@ -14,7 +14,7 @@ _SHAPE_PX = 128
 def wheal_outline(rng: Rng, longest_mm: float) -> Array:
     """An outline round the origin with exactly this longest diameter. Larger wheals are more irregular."""
     wildness = float(np.clip(longest_mm / 12, 0.25, 1.2))
-    irregular = chance(rng, 0.35 * wildness)
+    irregular = chance(rng, 0.42 * wildness)
     body = blob(rng, 1.0, rng.uniform(0.01, 0.16 if irregular else 0.06) * wildness)
     body[:, 1] /= 1 + rng.exponential((0.6 if irregular else 0.3) * wildness)
     if irregular and chance(rng, 0.35):
@@ -52,7 +52,7 @@ def add_flare(rng: Rng, canvas: Canvas, centre_mm: Array, radius_mm: float, stre
     near = canvas.around(centre_mm, 2.4 * radius_mm)
     along, across = near.offsets_mm(centre_mm, rng.uniform(0, np.pi))
     stretch = rng.uniform(1, 1.3)
-    reach = cv2.magnitude(along / stretch, across * stretch) / radius_mm
+    reach: Array = cv2.magnitude(along / stretch, across * stretch) / radius_mm
     reach *= 1 + rng.uniform(0.03, 0.16) * near.noise(rng, radius_mm * 0.6)
     mottle = near.noise(rng, rng.uniform(0.8, 3.5), log_uniform(rng, 0.5, 2)) * log_uniform(rng, 0.03, 0.32)
     flare = smoothstep(0.5 + (1 - reach * (1 + 0.6 * mottle)) / rng.uniform(0.6, 1.7)) * (1 + 0.6 * mottle)
@@ -98,7 +98,7 @@ def _colour(rng: Rng, near: Canvas, inside: Array, body: Array, radius_mm: float
         )
     if pale_only or chance(rng, 0.72):
         # The rim often stays pink, so that the pale part is smaller than the wheal.
-        core = body ** rng.uniform(0.9, 2.8) * (1 + near.noise(rng, radius_mm) * rng.uniform(0, 0.25))
+        core = body ** rng.uniform(0.7, 2.4) * (1 + near.noise(rng, radius_mm) * rng.uniform(0, 0.25))
         share = rng.uniform(0.6 if pale_only else 0.1, 1.0)
         near.blood -= core * (near.blood * share + rng.uniform(-0.02, 0.08))
         near.stain(core * rng.uniform(-0.04, 0.06), np.array([0, 0.1, 1.0]))
@@ -121,17 +121,23 @@ def _surface(rng: Rng, near: Canvas, body: Array) -> None:
 
 
 def _relief(rng: Rng, near: Canvas, inside: Array, outline_mm: Array, radius_mm: float) -> Array:
-    """Between a plateau and a dome, about 1 at its top, lumpy, and often lower on one side."""
+    """A plateau, a dome or a bell, about 1 at its top, lumpy, and often lower on one side."""
     slope_mm = min(rng.uniform(0.4, 1.1 + 0.13 * radius_mm), 0.45 * radius_mm)
-    plateau = smoothstep((near.blur(inside, slope_mm) - 0.3) / 0.68)
-    dome = np.maximum(near.blur(inside, 0.45 * radius_mm) - 0.15, 0) * smoothstep(2.5 * plateau) / 0.75
-    roundness = rng.uniform(0, 1)
-    relief = (1 - roundness) * plateau + 1.4 * roundness * dome
+    relief = smoothstep((near.blur(inside, slope_mm) - 0.22) / 0.76)
+    if chance(rng, 0.35):
+        # A bell's shaded side is broad, and lies well inside its outline.
+        depth_mm = cv2.distanceTransform((inside > 0.5).view(np.uint8), cv2.DIST_L2, 5) / near.px_per_mm
+        rise_mm = min(rng.uniform(0.55, 1.1) * float(depth_mm.max()), 5.0) + 0.1
+        bell = near.blur(smoothstep(depth_mm / rise_mm) ** 0.7, 0.2 * rise_mm)
+        relief = rng.uniform(0, 0.3) * relief + rng.uniform(1.0, 1.6) * bell
+    else:
+        dome = np.maximum(near.blur(inside, 0.45 * radius_mm) - 0.15, 0) * smoothstep(2.5 * relief) / 0.54
+        relief += rng.random() * (dome - relief)
     relief *= 1 + near.noise(rng, rng.uniform(1.5, 4.5)) * rng.uniform(0, 0.2)
     along, _ = near.offsets_mm(outline_mm.mean(axis=0), rng.uniform(0, 2 * np.pi))
     relief *= 1 + np.tanh(along / radius_mm) * rng.uniform(0, 0.7)
     if chance(rng, 0.4):
-        relief += near.blur(inside, 0.4 * radius_mm + 0.3) * rng.uniform(0, 0.7)
+        relief += near.blur(inside, 0.4 * radius_mm + 0.3) * rng.uniform(0, 0.9)
     if chance(rng, 0.35):
         # The skin round a wheal is puckered, in low ridges that are no pseudopods.
         puckers = near.noise(rng, rng.uniform(1.5, 3.5), log_uniform(rng, 0.4, 2.5))

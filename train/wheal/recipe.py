@@ -7,9 +7,9 @@ from pathlib import Path
 @dataclass(frozen=True)
 class Recipe:
     architecture: str = "compact"
-    steps: int = 20_000
+    steps: int = 44_000
     batch: int = 16
-    crops: int = 40_000
+    crops: int = 48_000
     seed: int = 0
     skin: Path | None = None
     spectra: Path | None = None

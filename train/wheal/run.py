@@ -60,7 +60,8 @@ class TrainedRun:
 def _read_recipe(folder: Path) -> Recipe:
     saved = json.loads((folder / RECIPE).read_bytes())
     paths = {field.name for field in fields(Recipe) if field.type == Path | None}
-    return Recipe(**{key: Path(value) if key in paths and value else value for key, value in saved.items()})
+    saved |= {key: Path(saved[key]) for key in paths if saved.get(key)}
+    return Recipe(**saved)
 
 
 def open_run(folder: Path) -> TrainedRun:
