@@ -18,7 +18,7 @@ def _convert(precision: str, path: Path) -> None:
     from export.wheal.convert import convert
     from train.wheal.networks import architecture
 
-    model = architecture("fcn-vgg16-full").build(*_IMAGE.shape[1:3], batch=1)
+    model = architecture("fcn-vgg16-full").build(_IMAGE.shape[1], _IMAGE.shape[2], batch=1)
     ((_, content),) = convert(model, [f"{precision}.tflite"], [_IMAGE])
     path.with_suffix(".partial").write_bytes(content)
     path.with_suffix(".partial").replace(path)

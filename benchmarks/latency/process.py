@@ -20,7 +20,8 @@ subprocess.run([sys.executable, "-c", *json.load(sys.stdin)], stdout=subprocess.
 wall, used, peak = time.perf_counter() - start, os.times(), None
 if os.name == "posix":
     import resource
-    peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / (1e6 if sys.platform == "darwin" else 976.6)
+    unit = 1 if sys.platform == "darwin" else 1024
+    peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss * unit / 1e6
 print(json.dumps([1000 * wall, (used.children_user + used.children_system) / wall, peak]))
 """
 _PACKAGES = ("skinread", "numpy", "opencv", "pillow", "ai-edge-litert", "tflite-runtime", "onnxruntime")

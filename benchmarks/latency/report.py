@@ -114,7 +114,7 @@ def chart_png(figures: dict[str, Any]) -> bytes:
     draw = ImageDraw.Draw(image)
     draw.text(
         (20, step / 2),
-        "Time to read a photo, as a multiple of cv2.imread. A red mark is the target.",
+        "Time to read a photo, as a multiple of cv2.imread. Red marks the target.",
         "black",
         font,
         "lm",

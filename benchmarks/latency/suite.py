@@ -88,7 +88,7 @@ class Suite:
         module = RUNTIMES[choose_runtime(None)].module
         runtime = module if module == "cv2" else f"{module}.interpreter"
         photo, name = self._photo(MAIN), f"{MAIN}, cold process"
-        commands = {
+        commands: dict[str, tuple[str, list[object]]] = {
             "importing and decoding": (f"import sys, cv2, {runtime}; cv2.imread(sys.argv[1])", [photo]),
             name: (SKINREAD, ["prick", photo, *self._command(cases()[MAIN])]),
         }

@@ -25,7 +25,8 @@ def to_log(rgb: Array) -> Array:
 def to_srgb(linear: Array) -> Array:
     """Linear light to sRGB between 0 and 1."""
     light = np.clip(linear, 0, 1)
-    return np.where(light <= 0.0031308, 12.92 * light, 1.055 * light ** (1 / 2.4) - 0.055)
+    levels: Array = np.where(light <= 0.0031308, 12.92 * light, 1.055 * light ** (1 / 2.4) - 0.055)
+    return levels
 
 
 def to_lab(linear: Array) -> Array:

@@ -87,7 +87,7 @@ class Photo:
 def sample(image: Array, points: Array) -> Array:
     """An image's values between its pixels. Beyond its edges it is mirrored."""
     where = points.astype(np.float32, copy=False)
-    return cv2.remap(image, where, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REFLECT)  # type: ignore[call-overload, no-any-return]
+    return cv2.remap(image, where, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REFLECT)
 
 
 def load_photo(path: PhotoSource, long_side_px: float = WORKING_PX) -> Photo:

@@ -71,7 +71,8 @@ def _traced(photo: Photo, quad_px: Array, print_scale: float) -> Sighting | None
     straight = sides.scatter_px.max() < max(0.2 * sighting.px_per_mm, 0.5)
 
     def colours(points_mm: Array) -> Array:
-        return photo.sample(sighting.roughly_px(points_mm)[None])[0]
+        rgb: Array = photo.sample(sighting.roughly_px(points_mm)[None])[0]
+        return rgb
 
     inside = (
         colours(np.vstack([rectangle((0, 0), size * print_scale) for size in (4, 10, 16, 22)])).astype(float)

@@ -59,7 +59,8 @@ class Surface:
         y, z = bend(v_mm, self.curvature_per_mm)
         x_px, y_px, depth = (a * u_mm + (b * y + c * z + d) for a, b, c, d in self.projection.tolist())
         depth = np.maximum(depth, 1e-6)
-        return cv2.merge([x_px / depth, y_px / depth])
+        points_px: Array = cv2.merge([x_px / depth, y_px / depth])
+        return points_px
 
     def to_mm(self, points_px: Array) -> Array:
         """Where each pixel's ray first meets the skin, or NaN where it misses."""

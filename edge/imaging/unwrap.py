@@ -77,7 +77,8 @@ def visible_extent(photo: Photo, surface: Surface) -> Array:
         )
         low[1], high[1] = v_mm[shown].min(initial=low[1]), v_mm[shown].max(initial=high[1])
     reach_mm = np.inf if surface.is_square_on else _REACH_MM
-    return np.clip([low, high], -reach_mm, reach_mm)
+    extent_mm: Array = np.clip([low, high], -reach_mm, reach_mm)
+    return extent_mm
 
 
 def unwrap(photo: Photo, surface: Surface, extent_mm: Array, px_per_mm: float) -> Unwrapped:

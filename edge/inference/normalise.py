@@ -21,7 +21,7 @@ def local_contrast(rgb: Array, px_per_mm: float) -> Array:
     The result is squeezed into -1 to 1, so that 8 bits resolve a faint wheal and still hold black ink.
     """
     height, width = rgb.shape[:2]
-    log = cv2.transform(to_log(rgb), OPPONENTS)
+    log: Array = cv2.transform(to_log(rgb), OPPONENTS)
     coarse = cv2.resize(log, (-(-width // _STEP_PX), -(-height // _STEP_PX)), interpolation=cv2.INTER_AREA)
     coarse = cv2.GaussianBlur(
         coarse, (0, 0), _SURROUND_MM * px_per_mm / _STEP_PX, borderType=cv2.BORDER_REFLECT

@@ -68,7 +68,7 @@ def attribute(wheals: Sequence[Found], placed: Sequence[Placed], anothers: Seque
             continue
 
         # A wheal that reaches another site may be two that ran together.
-        reached = [i for i in np.flatnonzero(gaps_mm < 0.6 * tolerances_mm) if i != nearest]
+        reached = [i for i in np.flatnonzero(gaps_mm < 0.6 * tolerances_mm).tolist() if i != nearest]
         near = [] if at_site else np.flatnonzero(away_mm < _NEAR * spacings_mm).tolist()
         for i in (*reached, nearest) if reached else ():
             claims[i].reasons.append("merged")

@@ -97,4 +97,7 @@ def extent_to_read(photo: Photo, skin: Skin, placed: Sequence[Placed]) -> Array:
     margin_mm = max(grid.spacing_mm for grid in grids) * np.array(
         [_MARGIN, _SIDE_MARGIN if along_u else _MARGIN]
     )
-    return np.clip([corners_mm.min(axis=0) - margin_mm, corners_mm.max(axis=0) + margin_mm], *visible_mm)
+    extent_mm: Array = np.clip(
+        [corners_mm.min(axis=0) - margin_mm, corners_mm.max(axis=0) + margin_mm], *visible_mm
+    )
+    return extent_mm

@@ -34,13 +34,10 @@ def outlines_of_mask(mask: Array, grid: Grid) -> list[Array]:
 
 def find_regions(field: Array, grid: Grid, least_peak: float = 0.0) -> list[Region]:
     # A rim below zero closes the outlines that run off the edge.
-    field = cv2.copyMakeBorder(
-        field, *[_MARGIN] * 4, cv2.BORDER_CONSTANT, value=-float(np.abs(field).max()) / 2
-    )
+    field = np.pad(field, _MARGIN, constant_values=-float(np.abs(field).max()) / 2)
     regions = []
-    for contour in cv2.findContours((field > 0).view(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[
-        0
-    ]:
+    contours, _ = cv2.findContours((field > 0).view(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
+    for contour in contours:
         x, y, width, height = cv2.boundingRect(contour)
         left, top = x - _MARGIN, y - _MARGIN
         window = field[top : y + height + _MARGIN, left : x + width + _MARGIN]
@@ -93,7 +90,7 @@ def _part(field: Array, px_per_mm: float) -> list[Array]:
 def _trace(field: Array) -> tuple[Array, float] | None:
     """The largest outline at zero, and the field's typical slope across it."""
     contours, _ = cv2.findContours((field > 0).view(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_NONE)
-    pixels = max(contours, key=len, default=np.empty((0, 1, 2), int)).reshape(-1, 2)
+    pixels: Array = max(contours, key=len, default=np.empty((0, 1, 2), int)).reshape(-1, 2)
     if len(pixels) < 8:
         return None
     pixels = pixels[:: -(-len(pixels) // _MOST_POINTS)]

@@ -44,7 +44,7 @@ def find_rings(skin: Unwrapped, ignore: Array) -> list[Ring]:
         areas > 0.3 * PX_PER_MM**2
     )
     strong[0] = False
-    ink = strong[labels].view(np.uint8)
+    ink = np.take(strong, labels.astype(np.intp)).view(np.uint8)
     labels *= ink
 
     traced = [
@@ -116,7 +116,8 @@ def _into_corners(hole: Array, ink: Array, away_px: Array, bridge_px: float) -> 
     leaks = np.concatenate(
         [beyond[0], beyond[-1], beyond[:, 0], beyond[:, -1], beyond[away_px > bridge_px + 1]]
     )
-    return hole | (~np.isin(beyond, leaks) & (beyond > 0)).view(np.uint8)
+    whole: Array = hole | (~np.isin(beyond, leaks) & (beyond > 0)).view(np.uint8)
+    return whole
 
 
 def _strokes_round(edge: Array, labels: Array) -> set[int]:

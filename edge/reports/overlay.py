@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from PIL import Image, ImageDraw
 
-from edge.arrays import Point
+from edge.arrays import Array, Point
 from edge.imaging.photo import Photo
 from edge.prick.reading import Reading
 from edge.prick.site import Site
@@ -80,10 +80,11 @@ class Sheet:
         self.mm = px_per_mm * self.zoom
         self.text_px = int(np.clip(2.7 * self.mm, 12, max(self.image.size) / 45))
         self.draw = ImageDraw.Draw(self.image, "RGBA")
-        self.taken: list[np.ndarray] = []
+        self.taken: list[Array] = []
 
-    def _at(self, points_px: Sequence[Point]) -> np.ndarray:
-        return (np.array(points_px) + 0.5) * self.zoom - 0.5
+    def _at(self, points_px: Sequence[Point]) -> Array:
+        at: Array = (np.array(points_px) + 0.5) * self.zoom - 0.5
+        return at
 
     def line(self, points_px: Sequence[Point], colour: tuple[int, int, int], thin: bool = False) -> None:
         if points_px:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from reportlab.lib.pagesizes import A4, LETTER
 from reportlab.lib.units import mm
-from reportlab.pdfgen.canvas import FILL_NON_ZERO, Canvas
+from reportlab.pdfgen.canvas import Canvas
 
 from edge.imaging.paper import TAG_MM, Paper, Strip, Tag
 from edge.reports.artwork import artwork
@@ -13,6 +13,7 @@ from edge.reports.artwork import artwork
 PAGES = {"a4": A4, "letter": LETTER}
 CHECK_MM = 150
 _STRIPS_PER_PAGE = 4
+_NON_ZERO = 1  # the rule for filling cells that touch
 _CAP_HEIGHT = 0.718  # of Helvetica's size
 # Everything lies within what A4 and Letter share, so either file prints on either paper.
 _LEFT_MM, _TOP_MM = 18.0, 16.0
@@ -89,7 +90,7 @@ def _piece(canvas: Canvas, paper: Paper, x_mm: float, y_mm: float) -> None:
                 path.lineTo(*point)
             path.close()
         canvas.setFillGray(shape.grey)
-        canvas.drawPath(path, stroke=0, fill=1, fillMode=FILL_NON_ZERO)
+        canvas.drawPath(path, stroke=0, fill=1, fillMode=_NON_ZERO)
     canvas.setFillGray(0)
     for label in labels:
         canvas.setFont("Helvetica-Bold", label.height_mm / _CAP_HEIGHT)
