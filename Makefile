@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 SYNC := $(BIN)/uv sync --quiet --frozen --inexact --compile-bytecode
 
-.PHONY: demo test lint patch-forest install install-all
+.PHONY: demo test lint compact fcn-vgg16 patch-forest install install-all
 
 demo: install
 	$(BIN)/skinread demo
@@ -17,9 +17,22 @@ lint: install-all
 	$(BIN)/lint-imports
 
 # SKIN is a folder of skin close-ups and SPECTRA a table of skin reflectance. Both are optional.
+MATERIALS := $(SKIN:%=--skin %) $(SPECTRA:%=--spectra %)
+DEVICE_FILES := int8.tflite float16.tflite int8.onnx
+
+compact: install-all
+	$(BIN)/skinread train wheal --out runs/$@ $(MATERIALS) --bfloat16 --files $(DEVICE_FILES)
+	cp $(addprefix runs/$@/,manifest.json $(DEVICE_FILES)) edge/models/$@
+	cp runs/$@/weights.npz train/wheal/shipped/$@.npz
+
+fcn-vgg16: install-all
+	$(BIN)/skinread train wheal --architecture $@ --out runs/$@ $(MATERIALS) --bfloat16 --files int8.tflite \
+		--steps 1600 --batch 8 --crops 12000
+	cp runs/$@/manifest.json runs/$@/int8.tflite edge/models/$@
+
 patch-forest: install-all
 	mkdir -p runs
-	$(BIN)/python -m train.patch.simulated runs/patch.csv $(SKIN:%=--skin %) $(SPECTRA:%=--spectra %)
+	$(BIN)/python -m train.patch.simulated runs/patch.csv $(MATERIALS)
 	rm -rf edge/models/patch-forest
 	$(BIN)/skinread train patch runs/patch.csv --label grade --patient patient --site site --hours hours \
 		--leaf-rows 200 --out edge/models/patch-forest

@@ -1,28 +1,26 @@
 """Two 12 MP photos with 30 chambers against `cv2.imread` of both, and the forest against scikit-learn."""
 
-import argparse
 import json
-from collections.abc import Callable, Mapping
 from functools import partial
-from importlib.util import find_spec
 from pathlib import Path
-from time import perf_counter
 
 import cv2
 import numpy as np
 
-from benchmarks.latency.photos import MP12, PHONE
+from benchmarks.latency.photos import MP12, PHONE, draft_of, enlarged
 from edge.inference.runtimes import RUNTIMES
 from edge.panels import Panel, load_patch_panel
 from edge.patch.model import run_in_batches
 from edge.patch.reader import PatchReader
-from edge.reports.text_table import format_table
+from edge.timing import Job
 from train.simulate.patch import Course, Kind
 from train.simulate.patch_scene import corners_px, photograph_back, tested_back, visit_shot
 from train.simulate.skin import Materials
 
-Jobs = dict[str, Callable[[], object]]  # the first is the baseline
+Jobs = dict[str, Job]  # the first is the baseline
 
+_PHOTOS, _FOREST = "Two patch photos, 30 chambers", "Forest, 30 rows"
+LIMITS = {_PHOTOS: 2, f"{_FOREST}, numpy": 0.1}
 HOURS = (48, 72)
 CHAMBERS = 30
 PANEL = Panel("thirty", load_patch_panel("european-baseline").sites[:CHAMBERS])
@@ -39,7 +37,9 @@ def take_photos(folder: Path) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     for hours in HOURS:
         shot = visit_shot(rng, MP12, 240)
-        photograph_back(rng, tested, hours, shot, PHONE).save(folder / f"{hours}.jpg")
+        enlarged(rng, photograph_back(rng, tested, hours, draft_of(shot), PHONE), shot).save(
+            folder / f"{hours}.jpg"
+        )
         corners += corners_px(PANEL, shot)
     (folder / "corners.json").write_text(json.dumps(corners), encoding="utf-8")
 
@@ -56,9 +56,8 @@ def photo_jobs(folder: Path) -> Jobs:
     assert all(site.result.forest == "change" for site in read(corners=first).sites)
     return {
         "cv2.imread of both": lambda: [cv2.imread(str(path)) for path in paths],
-        "corners for both photos": partial(read, corners=corners),
-        "corners for the first": partial(read, corners=first),
-        "with explanations": partial(read, corners=first, explain=True),
+        _PHOTOS: partial(read, corners=first),
+        "The same with explanations": partial(read, corners=first, explain=True),
     }
 
 
@@ -76,37 +75,11 @@ def forest_jobs() -> Jobs:
     forest.fit(values, values[:, :5].sum(axis=1) + rng.normal(0, 1.5, len(values)) > 0)
     trees = to_trees(forest)
     scorers = {
-        "scikit-learn": forest.predict_proba,
         "numpy": trees.vote,
         "litert": partial(run_in_batches, RUNTIMES["litert"].load(to_tflite(trees, values.shape[1]), 1)),
         "onnx": partial(run_in_batches, RUNTIMES["onnx"].load(to_onnx(forest), 1)),
     }
-    return {name: partial(score, values[:CHAMBERS]) for name, score in scorers.items()}
-
-
-def median_ms(jobs: Mapping[str, Callable[[], object]], rounds: int) -> dict[str, float]:
-    """The jobs take turns, so that other load on the machine falls on all alike."""
-    times_ms = np.empty((rounds + 1, len(jobs)))
-    for turn, index in np.ndindex(times_ms.shape):
-        job, start = list(jobs.values())[index], perf_counter()
-        job()
-        times_ms[turn, index] = 1000 * (perf_counter() - start)
-    return dict(zip(jobs, np.median(times_ms[1:], axis=0).tolist(), strict=True))
-
-
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("folder", type=Path, help="for the simulated photos, which are rendered if absent")
-    cv2.setNumThreads(2)
-    photos = median_ms(photo_jobs(parser.parse_args().folder), 9)
-    decode_ms = next(iter(photos.values()))
-    rows = [(name, f"{ms:.0f}", f"{ms / decode_ms:.2f}") for name, ms in photos.items()]
-    print(format_table((f"Two 12 MP photos, {CHAMBERS} chambers", "ms", "× imread"), rows))
-    if find_spec("skl2onnx"):
-        forest = median_ms(forest_jobs(), 30)
-        rows = [(name, f"{ms:.2f}", f"{forest['scikit-learn'] / ms:.1f}") for name, ms in forest.items()]
-        print("", format_table((f"Forest, {CHAMBERS} rows", "ms", "Times faster"), rows), sep="\n")
-
-
-if __name__ == "__main__":
-    main()
+    named = {"scikit-learn": forest.predict_proba} | {
+        f"{_FOREST}, {name}": one for name, one in scorers.items()
+    }
+    return {name: partial(score, values[:CHAMBERS]) for name, score in named.items()}
