@@ -15,7 +15,8 @@ from train.simulate.tones import SKIN_GROUPS
 def trial(bench: Bench, seed: int) -> list[dict[str, Any]]:
     rng = np.random.default_rng([seed, 0, 0, 3])
     radius_mm = draw_radius_mm(rng)
-    rendered = bench.render(rng, replace(strip_scene(rng, radius_mm), skin_group=skin_group(seed)))
+    scene = replace(strip_scene(rng, radius_mm), skin_group=skin_group(seed))
+    rendered = bench.render(rng, scene)
     reading = bench.read(rendered, PANEL, body_site=None if radius_mm else "back")
     rows = []
     for p in planted(rendered, reading):
@@ -38,6 +39,11 @@ def trial(bench: Bench, seed: int) -> list[dict[str, Any]]:
                 "interval_mm": high_mm - low_mm,
             }
         rows.append(row)
+    for prick, site in zip(scene.pricks, reading.sites, strict=True):
+        if not prick.longest_mm:
+            rows.append(
+                {"seed": seed, "blank": True, "read_mm": site.longest_mm or 0, "reasons": site.reasons}
+            )
     return rows
 
 
@@ -47,7 +53,8 @@ def _limits_mm(errors_mm: list[float]) -> list[float]:
 
 
 def summarise(rows: Iterable[dict[str, Any]]) -> dict[str, Any]:
-    rows = list(rows)
+    every = list(rows)
+    rows, blanks = ([row for row in every if ("blank" in row) == blank] for blank in (False, True))
     measured = [row for row in rows if row["state"] == "measured"]
     sure = [
         row
@@ -67,6 +74,9 @@ def summarise(rows: Iterable[dict[str, Any]]) -> dict[str, Any]:
         "outline_unflagged_longest_limits_mm": _limits_mm([row["longest_error_mm"] for row in sure]),
         "interval_coverage": round(float(np.mean([row["covered"] for row in measured])), 3),
         "median_interval_width_mm": round(float(np.median([row["interval_mm"] for row in measured])), 1),
+        "blank_sites": len(blanks),
+        "blank_sites_read_as_3_mm_or_more": sum(row["read_mm"] >= 3 for row in blanks),
+        "blank_sites_flagged_faint": sum("faint" in row["reasons"] for row in blanks),
         "wheals_of_3_to_5_mm": {
             group: {
                 "wheals": len(own),

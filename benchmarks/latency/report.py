@@ -98,7 +98,7 @@ def _load(sustained: dict[str, Any], batches: list[dict[str, Any]]) -> str:
             f"from {first_ms:.0f} to {last_ms:.0f} ms.",
             *(
                 f"{batch['photos']} photos in one command: {batch['wall_ms'] / 1000:.1f} s, "
-                f"{batch['busy_cores']:.1f} cores busy, {_rounded(batch['peak_mb'])} MB in the largest process."
+                f"{batch['busy_cores']:.1f} cores busy, {_rounded(batch['peak_mb'])} MB a process."
                 for batch in batches
             ),
         ]

@@ -1,6 +1,7 @@
 """A photo with the reading drawn on it. A result is always told in words as well as by colour."""
 
 from collections.abc import Sequence
+from itertools import product
 
 import numpy as np
 from PIL import Image, ImageDraw
@@ -63,10 +64,7 @@ def draw_overlay(photo: Photo, reading: Reading, index: int = 0) -> Image.Image:
 def _site_text(site: Site) -> str:
     if site.state in ("unreadable", "not-tested"):
         return f"{site.allergen}\n{'NOT READ' if site.state == 'unreadable' else 'not tested'}"
-    number = f"#{site.wheal}  " if site.wheal else ""
-    return f"{number}{site.allergen}\n{site.longest_mm} mm {site.result}" + (
-        "\nreview" if site.review else ""
-    )
+    return f"{site.allergen}\n{site.longest_mm} mm\n{site.result}" + (", review" if site.review else "")
 
 
 class Sheet:
@@ -78,7 +76,7 @@ class Sheet:
         )
         self.zoom = enlarge / photo.reduction
         self.mm = px_per_mm * self.zoom
-        self.text_px = int(np.clip(2.7 * self.mm, 12, max(self.image.size) / 45))
+        self.text_px = int(np.clip(2.4 * self.mm, 12, max(self.image.size) / 45))
         self.draw = ImageDraw.Draw(self.image, "RGBA")
         self.taken: list[Array] = []
 
@@ -108,8 +106,8 @@ class Sheet:
         half = np.array(self.draw.multiline_textbbox((0, 0), text, font)[2:]) / 2 + pad
         first = np.arctan2(outward[1], outward[0])
         boxes = []
-        for gap_mm in (4, 12, 22):
-            for turn in (0, 0.7, -0.7, np.pi):
+        for turns in ((0,), (0.7, -0.7), (np.pi,)):
+            for gap_mm, turn in product((4, 8, 14, 22), turns):
                 way = np.array([np.cos(first + turn), np.sin(first + turn)])
                 reach = (
                     ((points - centre) @ way).max() + gap_mm * self.mm + (half / (np.abs(way) + 1e-9)).min()
