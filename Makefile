@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 SYNC := $(BIN)/uv sync --quiet --frozen --inexact --compile-bytecode
 
-.PHONY: demo test lint compact fcn-vgg16 patch-forest install install-all
+.PHONY: demo test lint check-wheel check-extras check-devices compact fcn-vgg16 patch-forest install install-all
 
 demo: install
 	$(BIN)/skinread demo
@@ -15,6 +15,10 @@ lint: install-all
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+# Each installs the package afresh outside the checkout. check-devices needs Debian's qemu-user-static.
+check-wheel check-extras check-devices: check-%: install-all
+	$(BIN)/pytest -q -s tests/install/check_$*.py
 
 # SKIN is a folder of skin close-ups and SPECTRA a table of skin reflectance. Both are optional.
 MATERIALS := $(SKIN:%=--skin %) $(SPECTRA:%=--spectra %)
