@@ -16,7 +16,7 @@ from benchmarks.latency import everyday, paper, patch
 from benchmarks.latency.photos import MAIN, Case, cases, take
 from benchmarks.latency.process import SKINREAD, describe_device, run_python
 from edge.inference.bundle import open_bundle, shipped_models
-from edge.inference.runtimes import RUNTIMES, choose_runtime
+from edge.inference.runtimes import RUNTIMES, choose_runtime, usable_runtimes
 from edge.prick.reader import PrickReader
 from edge.prick.segment import KIND
 from edge.timing import Job, Timing, time_in_turns
@@ -120,8 +120,9 @@ class Suite:
         return rows
 
     def _models(self) -> Iterator[Row]:
-        installed = [name for name, runtime in RUNTIMES.items() if find_spec(runtime.module)]
-        for model, runtime, threads in product(shipped_models(KIND), installed, sorted({1, self.threads})):
+        for model, runtime, threads in product(
+            shipped_models(KIND), usable_runtimes(), sorted({1, self.threads})
+        ):
             bundle = open_bundle(model, KIND)
             for precision, file in RUNTIMES[runtime].files(bundle.files).items():
                 start = perf_counter()

@@ -3,11 +3,11 @@
 import io
 import math
 import warnings
-from collections.abc import Callable
+from contextlib import nullcontext
 from dataclasses import dataclass, field, replace
-from functools import cached_property, lru_cache
+from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 import cv2
 import numpy as np
@@ -15,11 +15,17 @@ from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
 
 from edge.arrays import Array
 from edge.errors import SkinreadError
+from edge.imaging.profiles import Convert, declared_to_srgb
+from edge.quiet import quiet
 
 MAX_MEGAPIXELS = 260
+MAX_FILE_MB = 1000
 WORKING_PX = 1800  # a photo is halved while its long side stays above this
 FULL_FRAME_DIAGONAL_MM = math.hypot(36, 24)
+UNDECODED_GREY = 128  # what a JPEG shows where its data ran out
 _FORMATS = ["JPEG", "PNG", "WEBP", "TIFF"]
+_LENSES_MM = range(10, 1001)
+_STRAINS_MEMORY_PIXELS = 40 * 10**6
 
 Image.MAX_IMAGE_PIXELS = MAX_MEGAPIXELS * 10**6 // 2  # Pillow refuses at twice this
 
@@ -47,7 +53,7 @@ class Photo:
     reduction: int = 1
     focal_px: float | None = None
     exif: dict[int, Any] = field(default_factory=dict, repr=False)
-    to_srgb: Callable[[Array], Array] = np.asarray
+    to_srgb: Convert = np.asarray
 
     @cached_property
     def rgb(self) -> Array:
@@ -92,57 +98,80 @@ def sample(image: Array, points: Array) -> Array:
 
 def load_photo(path: PhotoSource, long_side_px: float = WORKING_PX) -> Photo:
     """Decode at the smallest size whose long side is at least `long_side_px`."""
-    file = io.BytesIO(path.content) if isinstance(path, PhotoBytes) else Path(path)
     try:
-        with warnings.catch_warnings(action="ignore"), _open(file) as image:
-            return _decode(image, long_side_px)
-    except UnidentifiedImageError as error:
-        raise SkinreadError(
-            "not-a-photo", f"{path} is not a photo. Use a JPEG, PNG, HEIC, WebP or TIFF file."
-        ) from error
-    except Image.DecompressionBombError as error:
-        raise SkinreadError(
-            "photo-too-large", f"{path} has over {MAX_MEGAPIXELS} megapixels. Take a smaller photo."
-        ) from error
-    except MemoryError as error:
-        raise SkinreadError(
-            "photo-too-large", f"{path} is too large for this device's memory. Save it as a JPEG, or smaller."
-        ) from error
-    except (OSError, SyntaxError, ValueError, EOFError) as error:
+        with warnings.catch_warnings(action="ignore"), _file(path) as file:
+            return _decode(file, long_side_px)
+    except SkinreadError as error:
+        code, problem = error.code, error.message
+    except UnidentifiedImageError:
+        code, problem = (
+            "not-a-photo",
+            "is not a photo, or is cut off. Use a JPEG, PNG, HEIC, WebP or TIFF file.",
+        )
+    except Image.DecompressionBombError:
+        code, problem = "photo-too-large", f"has over {MAX_MEGAPIXELS} megapixels. Take a smaller photo."
+    except MemoryError:
+        code, problem = (
+            "photo-too-large",
+            "is too large for this device's memory. Save it as a JPEG, or smaller.",
+        )
+    except (OSError, SyntaxError, ValueError, EOFError, RuntimeError) as error:
+        code, problem = "damaged-photo", "is damaged or cut off. Copy it from the camera again."
         if isinstance(error, OSError) and error.strerror:
-            raise SkinreadError("no-photo", f"{path}: {error.strerror}. Check the photo's path.") from error
+            code, problem = "no-photo", f"can't be opened: {error.strerror}. Check the photo's path."
+    raise SkinreadError(code, f"{path} {problem}")
+
+
+def _file(source: PhotoSource) -> BinaryIO:
+    if isinstance(source, PhotoBytes):
+        return io.BytesIO(source.content)
+    path = Path(source)
+    if path.is_dir():
+        raise SkinreadError("no-photo", f"is a folder. Give the photos in it, such as {path / '*.jpg'}.")
+    size = path.stat().st_size
+    if not size:
+        raise SkinreadError("not-a-photo", "is empty. Copy or download it again.")
+    if size > MAX_FILE_MB * 2**20:
         raise SkinreadError(
-            "damaged-photo", f"{path} is damaged or cut off. Copy it from the camera again."
-        ) from error
+            "photo-too-large", f"is over {MAX_FILE_MB:,} MB. Use the photo as the camera saved it."
+        )
+    return path.open("rb")
 
 
-def _open(path: Path | io.BytesIO) -> Image.Image:
+def _open(file: BinaryIO) -> Image.Image:
     try:
-        return Image.open(path, formats=_FORMATS[:1])
+        return Image.open(file, formats=_FORMATS[:1])
     except UnidentifiedImageError:
         # Loading the other decoders takes longer than reading a JPEG.
         import pi_heif
 
         pi_heif.register_heif_opener()
-        return Image.open(path, formats=[*_FORMATS, "HEIF"])
+        return Image.open(file, formats=[*_FORMATS, "HEIF"])
 
 
-def _decode(image: Image.Image, long_side_px: float) -> Photo:
-    width, height = image.size
+def _decode(file: BinaryIO, long_side_px: float) -> Photo:
+    image = _open(file)
+    data_start, (width, height) = file.tell(), image.size
     reduction = 2 ** int(np.clip(math.log2(max(width, height) / long_side_px), 0, 3))
     exif = image.getexif()
+    if image.format == "TIFF" and _is_preview(exif):
+        raise SkinreadError("raw-photo", "is a camera's RAW file. Export it as a JPEG.")
     orientation = exif.get(ExifTags.Base.Orientation, 1)
     camera = dict(exif.get_ifd(ExifTags.IFD.Exif))
     focal_35mm = camera.get(ExifTags.Base.FocalLengthIn35mmFilm)
     focal_px = (
         focal_35mm * math.hypot(width, height) / FULL_FRAME_DIAGONAL_MM
-        if isinstance(focal_35mm, int) and focal_35mm
+        if isinstance(focal_35mm, int) and focal_35mm in _LENSES_MM
         else None
     )
-    profile = image.info.get("icc_profile")
+    to_srgb = declared_to_srgb(image)
 
     # A JPEG can skip the detail that a smaller picture doesn't need.
     drafted = image.draft(None, (max(1, width // reduction), max(1, height // reduction)))
+    _load(image, width * height)
+    if drafted and _may_end_early(image):
+        _decode_without_end(file, data_start)
+    image.info.pop("exif", None)  # or turning writes it again, and fails on a tag of an unusual type
     ImageOps.exif_transpose(image, in_place=True)
     if drafted:
         reduction = round(width / drafted[1][2])
@@ -152,11 +181,44 @@ def _decode(image: Image.Image, long_side_px: float) -> Photo:
     image = _opaque(image)
     if not drafted and reduction > 1:
         image = image.reduce(reduction)
-    to_srgb = _to_srgb(profile, image.mode) if profile else None
     if to_srgb and image.mode == "CMYK":
         return Photo(to_srgb(np.asarray(image)), size_px, reduction, focal_px, camera)
     stored = np.asarray(image if image.mode == "RGB" else image.convert("RGB"))
     return Photo(stored, size_px, reduction, focal_px, camera, to_srgb or np.asarray)
+
+
+def _load(image: Image.Image, pixels: int) -> None:
+    try:
+        with quiet() if image.format == "TIFF" else nullcontext():
+            image.load()
+    except (OSError, ValueError, RuntimeError) as error:
+        if pixels < _STRAINS_MEMORY_PIXELS:
+            raise
+        # The JPEG, WebP and HEIC decoders report a lack of memory as they do bad data.
+        raise SkinreadError(
+            "damaged-photo",
+            "is damaged, cut off or too large for this device's memory. Copy it again, or save it smaller.",
+        ) from error
+
+
+def _is_preview(tags: Image.Exif) -> bool:
+    """A RAW file passes for a TIFF of its own thumbnail, in which a given scale or point would be wrong."""
+    return ExifTags.Base.DNGVersion in tags or tags.get(ExifTags.Base.NewSubfileType) == 1
+
+
+def _may_end_early(jpeg: Image.Image) -> bool:
+    last = jpeg.crop((jpeg.width - 1, jpeg.height - 1, jpeg.width, jpeg.height))
+    return not jpeg.info.get("progressive") and set(last.tobytes()) == {UNDECODED_GREY}
+
+
+def _decode_without_end(file: BinaryIO, data_start: int) -> None:
+    """The decoder pads a cut JPEG with grey if it meets an end marker, and only fails if there is none."""
+    file.seek(0)
+    content = file.read()
+    if (end := content.find(b"\xff\xd9", data_start)) >= 0:
+        with Image.open(io.BytesIO(content[:end] + bytes(16))) as jpeg:
+            jpeg.draft("L", (1, 1))
+            jpeg.load()
 
 
 def _opaque(image: Image.Image) -> Image.Image:
@@ -164,24 +226,7 @@ def _opaque(image: Image.Image) -> Image.Image:
     if image.mode.startswith("I"):
         return Image.fromarray((np.asarray(image) >> 8).astype(np.uint8))
     if image.has_transparency_data:
-        return Image.alpha_composite(Image.new("RGBA", image.size, "black"), image.convert("RGBA")).convert(
-            "RGB"
-        )
+        over, black = image if image.mode == "RGBA" else image.convert("RGBA"), Image.new("RGB", image.size)
+        black.paste(over, mask=over)
+        return black
     return image if image.mode in ("RGB", "CMYK", "L") else image.convert("RGB")
-
-
-@lru_cache(maxsize=8)
-def _to_srgb(profile: bytes, mode: str) -> Callable[[Array], Array] | None:
-    from PIL import ImageCms
-
-    source = ImageCms.ImageCmsProfile(io.BytesIO(profile))
-    if source.profile.xcolor_space.strip() != mode:
-        return None
-    transform = ImageCms.buildTransform(source, ImageCms.createProfile("sRGB"), mode, "RGB")
-
-    def convert(pixels: Array) -> Array:
-        return np.array(transform.apply(Image.frombytes(mode, pixels.shape[1::-1], pixels.tobytes())))
-
-    probes = np.array([[[200, 120, 90], [40, 160, 60], [50, 60, 200], [30, 30, 30]]], np.uint8)
-    is_srgb = mode == "RGB" and cv2.absdiff(convert(probes), probes).max() <= 1
-    return None if is_srgb else convert

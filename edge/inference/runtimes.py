@@ -1,11 +1,8 @@
 """LiteRT, ONNX Runtime and OpenCV behind one interface: a float array in, and a float array out."""
 
-import os
-from collections.abc import Callable, Container, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Container
 from dataclasses import dataclass
 from importlib.util import find_spec
-from pathlib import Path
 from typing import Any
 
 import cv2
@@ -13,6 +10,7 @@ import numpy as np
 
 from edge.arrays import Array
 from edge.errors import SkinreadError
+from edge.quiet import quiet
 
 Run = Callable[[Array], Array]
 _FLOATS = ("float16", "float32")
@@ -92,37 +90,32 @@ def _opencv(model: bytes, threads: int) -> Run:
     return run
 
 
-@contextmanager
-def quiet() -> Iterator[None]:
-    """These libraries announce themselves on standard error from C++, where only a refusal belongs."""
-    kept = os.dup(2)
-    try:
-        with Path(os.devnull).open("wb") as nowhere:
-            os.dup2(nowhere.fileno(), 2)
-        yield
-    finally:
-        os.dup2(kept, 2)
-        os.close(kept)
-
-
-# The first of these that is installed, apart from ONNX Runtime, is the platform's default.
+# The first of these that is usable is the platform's default.
 RUNTIMES = {
     "litert": Runtime("ai_edge_litert", "ai-edge-litert", "tflite", ("int8", *_FLOATS), _litert),
-    "tflite-runtime": Runtime("tflite_runtime", "tflite-runtime", "tflite", _FLOATS, _tflite_runtime),
+    "tflite-runtime": Runtime(
+        "tflite_runtime", '. tflite-runtime "numpy<2"', "tflite", _FLOATS, _tflite_runtime
+    ),
     "opencv": Runtime("cv2", "opencv-python-headless", "tflite", _FLOATS, _opencv),
     "onnx": Runtime("onnxruntime", '".[onnx]"', "onnx", ("int8", "float32"), _onnx),
 }
 
 
+def usable_runtimes() -> list[str]:
+    """tflite-runtime installs beside NumPy 2, and then crashes."""
+    installed = [name for name, runtime in RUNTIMES.items() if find_spec(runtime.module)]
+    return [name for name in installed if name != "tflite-runtime" or np.__version__.startswith("1.")]
+
+
 def choose_runtime(name: str | None) -> str:
     if name is None:
-        return next(name for name, runtime in RUNTIMES.items() if find_spec(runtime.module))
+        return usable_runtimes()[0]
     if name not in RUNTIMES:
         raise SkinreadError("no-runtime", f"There is no runtime {name}. Choose from: {', '.join(RUNTIMES)}.")
-    if not find_spec(RUNTIMES[name].module):
+    if name not in usable_runtimes():
         raise SkinreadError(
             "no-runtime",
-            f"The {name} runtime isn't installed. "
+            f"The {name} runtime or what it needs isn't installed. "
             f"Run pip install {RUNTIMES[name].install} in the skinread folder.",
         )
     return name

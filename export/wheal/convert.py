@@ -11,7 +11,7 @@ from pathlib import Path
 import tensorflow as tf
 
 from edge.arrays import Array
-from edge.inference.runtimes import quiet
+from edge.quiet import quiet
 from train.wheal.networks import Model
 
 
