@@ -34,6 +34,10 @@ ADVICE = {
         "The photo has too few pixels on the skin. Retake it from closer, "
         "and use the original file and not a messenger's copy."
     ),
+    "no-colour": (
+        "The photo is in black and white, which hides redness and makes wheals read wrongly. "
+        "Don't rely on this reading. Use the colour original, or retake the photo with no filter."
+    ),
     "tag-partly-hidden": (
         "Some of the strip's markers weren't seen, so sizes far from the rest are less sure. "
         "Retake the photo with the whole strip in view."
@@ -62,6 +66,8 @@ def _faults(view: Visibility) -> Iterator[str]:
     skin, origin_mm = view.skin, np.zeros(2)
     if np.median(view.blur_mm) > BLUR_MM:
         yield "blur"
+    if np.ptp(view.rgb[::4, ::4], axis=2).max() <= 1:
+        yield "no-colour"
     if view.skin_rgb.max() < 55:
         yield "dark"
     if view.skin_rgb.max() >= 253:

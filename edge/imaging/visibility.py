@@ -9,7 +9,7 @@ import numpy as np
 from edge.arrays import Array, percentile
 from edge.imaging.colour import to_opponents
 from edge.imaging.locate import Skin
-from edge.imaging.photo import Photo
+from edge.imaging.photo import UNDECODED_GREY, Photo
 from edge.imaging.unwrap import Grid, Unwrapped
 
 SITE_RADIUS_MM = 5.5
@@ -76,6 +76,7 @@ class Visibility:
             | (np.abs(yellower) > 0.75)
             | (lighter > 1.25)
             | (lighter < -2.2)
+            | (cv2.inRange(self.rgb, (UNDECODED_GREY - 1,) * 3, (UNDECODED_GREY + 1,) * 3) > 0)
         )
         return cv2.morphologyEx(odd.view(np.uint8), cv2.MORPH_OPEN, np.ones((3, 3))) > 0
 
