@@ -6,7 +6,7 @@ import re
 import warnings
 from collections.abc import Iterable, Iterator
 from contextlib import closing, suppress
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 
 from edge.errors import SkinreadError
@@ -14,11 +14,15 @@ from edge.errors import SkinreadError
 MAX_FILE_MB = 50
 MAX_UNPACKED_MB = 250
 MAX_CELLS = 5_000_000
+MAX_EMPTY_CELLS = 20_000_000  # a sheet that was formatted to its last row has millions
+MAX_LINES = 1_048_576  # these two are Excel's
+MAX_COLUMNS = 16_384
 TOP_LINES = 50
 
 Line = tuple[int, list[str]]
 Sheets = dict[str, list[Line]]
 
+_LINE = re.compile(r"(?=.|\n)([^\r\n]*)(?:\r\n?|\n)?")
 _RESAVE = "Save it again as CSV or as an Excel workbook (.xlsx) with no password."
 
 
@@ -26,8 +30,7 @@ def load(path: Path) -> str | Sheets:
     """A text file's text, or a workbook's visible sheets. The content decides which, not the extension."""
     with path.open("rb") as file:
         content = file.read(MAX_FILE_MB * 2**20 + 1)
-    if len(content) > MAX_FILE_MB * 2**20:
-        raise _too_large(str(path), f"{MAX_FILE_MB} MB")
+    check_size(str(path), len(content) / 2**20, MAX_FILE_MB, "MB")
     if content.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
         return _workbook(content, str(path))
     import chardet
@@ -40,24 +43,37 @@ def load(path: Path) -> str | Sheets:
     return content.decode(encoding, errors="replace")
 
 
+def _lines(text: str) -> Iterator[str]:
+    """One at a time, where `StringIO` would first copy the text at four bytes a letter."""
+    return (f"{found[1]}\n" for found in _LINE.finditer(text))
+
+
 def separators(text: str) -> Iterator[str]:
     """The separator of each top line in turn, since a title above the header may have another or none."""
     sniffer = csv.Sniffer()
     sniffer.preferred = ["\t", ";", "|", ","]  # a comma beside another separator is a decimal comma
-    for line in islice(io.StringIO(text, newline=None), TOP_LINES):
+    for line in islice(_lines(text), TOP_LINES):
         with suppress(csv.Error):
             yield sniffer.sniff(line[:1000], "".join(sniffer.preferred)).delimiter
 
 
 def split(text: str, separator: str, source: str) -> Iterator[Line]:
+    count = text.count("\n") + text.count("\r") - text.count("\r\n") + (not text.endswith(("\n", "\r")))
+    check_size(source, count, MAX_LINES, "lines")
+
+    def narrow(line: str) -> str:
+        check_size(source, line.count(separator) + 1, MAX_COLUMNS, "columns")
+        return line
+
     # A quote left open would swallow the remaining rows unseen. It shows as a last cell that takes in the
     # empty line added here. The csv module's strict mode would also refuse a space after a closing quote.
-    lines = [*io.StringIO(text, newline=None), "\n"]
-    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
+    reader = csv.reader(
+        map(narrow, chain(_lines(text or "\n"), "\n")), delimiter=separator, skipinitialspace=True
+    )
     number = 1
     with suppress(csv.Error):
         for cells in reader:
-            if reader.line_num == len(lines):
+            if reader.line_num > count:
                 if not cells:
                     return
                 break
@@ -72,18 +88,23 @@ def split(text: str, separator: str, source: str) -> Iterator[Line]:
 def filled(lines: Iterable[Line], source: str) -> list[Line]:
     """The lines that hold anything, within the limit on a table's size."""
     kept = []
-    count = 0
+    count = empty = 0
     for number, cells in lines:
-        if any(map(str.strip, cells)):
+        check_size(source, number, MAX_LINES, "lines")
+        if "".join(cells).strip():
             kept.append((number, cells))
-            count += len(cells)
-            if count > MAX_CELLS:
-                raise _too_large(source, f"{MAX_CELLS:,} cells")
+            check_size(source, count := count + len(cells), MAX_CELLS, "cells")
+        else:
+            check_size(source, empty := empty + len(cells), MAX_EMPTY_CELLS, "empty cells")
     return kept
 
 
-def _too_large(source: str, limit: str) -> SkinreadError:
-    return SkinreadError("table-too-large", f"{source} is over the limit of {limit}. Split the table.")
+def check_size(source: str, size: float, limit: int, unit: str) -> None:
+    if size > limit:
+        raise SkinreadError(
+            "table-too-large",
+            f"{source} is over the limit of {limit:,} {unit}. Split the table, or copy it to a new file.",
+        )
 
 
 def _workbook(content: bytes, source: str) -> Sheets:
@@ -92,7 +113,7 @@ def _workbook(content: bytes, source: str) -> Sheets:
         # The libraries warn about styles and extensions, which do not affect values.
         with warnings.catch_warnings(action="ignore"):
             return read(content, source)
-    except (SkinreadError, ImportError):
+    except (SkinreadError, ImportError, MemoryError):
         raise
     except Exception as error:  # a damaged workbook surfaces as any of a dozen unrelated types
         raise SkinreadError(
@@ -106,14 +127,17 @@ def _xlsx(content: bytes, source: str) -> Sheets:
     from openpyxl import load_workbook
 
     with ZipFile(io.BytesIO(content)) as archive:
-        if sum(part.file_size for part in archive.infolist()) > MAX_UNPACKED_MB * 2**20:
-            raise _too_large(source, f"{MAX_UNPACKED_MB} MB unpacked")
+        unpacked_mb = sum(part.file_size for part in archive.infolist()) / 2**20
+    check_size(source, unpacked_mb, MAX_UNPACKED_MB, "MB unpacked")
     sheets = {}
     with closing(load_workbook(io.BytesIO(content), read_only=True, data_only=True)) as book:
         for sheet in book.worksheets:
             if sheet.sheet_state == "visible":
                 sheet.reset_dimensions()  # some programs declare a smaller range than they fill
-                rows = ([_cell_text(cell.value, cell.number_format) for cell in row] for row in sheet.rows)
+                rows = (
+                    ["" if cell.value is None else _cell_text(cell.value, cell.number_format) for cell in row]
+                    for row in sheet.rows
+                )
                 sheets[sheet.title] = filled(enumerate(rows, 1), source)
     return sheets
 
@@ -140,8 +164,6 @@ def _xls(content: bytes, source: str) -> Sheets:
 
 
 def _cell_text(value: object, number_format: str | None) -> str:
-    if value is None:
-        return ""
     if isinstance(value, bool) or not isinstance(value, int | float):
         return str(value)
     # Excel keeps 15 digits, and shows an id such as 00123 by padding the number.

@@ -111,6 +111,7 @@ def _check_widths(source: str, header: _Header, lines: Sequence[Line]) -> None:
 
 def _table(source: str, header: _Header, lines: Sequence[Line]) -> Table:
     width = len(header.headings)
+    files.check_size(source, width * len(lines), files.MAX_CELLS, "cells")
     rows = []
     for number, raw in lines:
         cells = (*map(plain_text, raw[:width]), *[""] * (width - len(raw)))
