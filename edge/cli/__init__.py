@@ -7,6 +7,7 @@ through the `skinread.commands` entry points.
 
 import argparse
 import io
+import os
 import sys
 from collections.abc import Sequence
 from importlib import import_module
@@ -16,6 +17,7 @@ from edge.cli.output import REFUSED, refuse
 from edge.errors import SkinreadError
 
 BUILT_IN = {name: f"edge.cli.{name}" for name in ("prick", "patch", "score", "tag", "demo", "records")}
+_INTERRUPTED, _PIPE_CLOSED = 130, 141  # as a shell reports those signals
 
 
 class _Parser(argparse.ArgumentParser):
@@ -61,9 +63,22 @@ def main(argv: Sequence[str] | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # a terminal may lack the letters of a name
     try:
-        return _run(sys.argv[1:] if argv is None else argv)
-    except (SkinreadError, OSError) as error:
+        status = _run(sys.argv[1:] if argv is None else argv)
+        print(end="", flush=True)  # a full disk shows only now
+    except BrokenPipeError:
+        status = _PIPE_CLOSED
+    except (SkinreadError, OSError, MemoryError) as error:
         refuse(error)
-        return REFUSED
+        status = REFUSED
     except KeyboardInterrupt:
-        return 130
+        status = _INTERRUPTED
+    _drop_unwritable_output()
+    return status
+
+
+def _drop_unwritable_output() -> None:
+    """Python would try it again as it exits, complain, and change the exit status."""
+    try:
+        print(end="", flush=True)
+    except OSError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

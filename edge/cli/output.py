@@ -2,8 +2,10 @@
 
 import argparse
 import json
+import os
 import sys
 from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
 from itertools import count
 from pathlib import Path
 from typing import TypeVar
@@ -31,6 +33,8 @@ def refuse(error: Exception) -> str:
         reason = (
             f"{error.filename or 'Output'}: {error.strerror}. Check the path, its permissions and the disk."
         )
+    if isinstance(error, MemoryError):
+        reason = "This device's memory ran out. Close other programs, or give a smaller file."
     reason = " ".join(reason.splitlines())
     print(f"skinread: {reason}", file=sys.stderr)
     return reason
@@ -54,7 +58,17 @@ def new_file(wanted: Path, content: bytes) -> Path:
     wanted.parent.mkdir(parents=True, exist_ok=True)
     paths = (wanted if attempt == 1 else wanted.with_stem(f"{wanted.stem}-{attempt}") for attempt in count(1))
     path = next(path for path in paths if not path.exists() or path.read_bytes() == content)
-    path.write_bytes(content)
+    if not path.exists():
+        # A report cut off by a full disk must not pass for a whole one.
+        partial = path.with_name(f".{os.getpid()}.partial")
+        try:
+            partial.write_bytes(content)
+            partial.replace(path)
+        except OSError as error:
+            raise OSError(error.errno, error.strerror, str(path)) from error
+        finally:
+            with suppress(OSError):
+                partial.unlink()
     return path
 
 
