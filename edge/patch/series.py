@@ -1,5 +1,6 @@
 """Which rows of a table are readings of the same site, and when they were made."""
 
+import unicodedata
 from dataclasses import dataclass
 
 from edge.tables import Row, Table
@@ -28,7 +29,7 @@ def identity(row: Row, column: str) -> str:
     """A patient or site. Case is ignored, so that `P7` and `p7` cannot fall on both sides of a split."""
     if not row.text(column):
         raise row.error(f"{column} is empty. Fill it in on every line")
-    return row.text(column).casefold()
+    return " ".join(unicodedata.normalize("NFKC", row.text(column)).casefold().rstrip(".").split())
 
 
 def row_hours(row: Row, column: str) -> float:

@@ -166,5 +166,7 @@ def _xls(content: bytes, source: str) -> Sheets:
 def _cell_text(value: object, number_format: str | None) -> str:
     if isinstance(value, bool) or not isinstance(value, int | float):
         return str(value)
+    if re.fullmatch(r"[#0.,]+(\\? )?%", number_format or ""):
+        return f"{100 * value:.15g}%"  # as it is shown, and as a CSV of the sheet would have it
     # Excel keeps 15 digits, and shows an id such as 00123 by padding the number.
     return f"{value:.15g}".zfill(len(number_format or "") if re.fullmatch("0+", number_format or "") else 0)

@@ -15,7 +15,7 @@ from edge.tables.values import column_key, plain_text
 Aliases = Mapping[str, Sequence[str]]
 
 _TOTAL = re.compile(r"(grand )?totals?:?|sum:?|average:?|mean:?", re.IGNORECASE)
-_UNIT_OR_RULE = re.compile(r"[(\[]?mm[2²]?[)\]]?|[-=`]*")
+_UNIT_OR_RULE = re.compile(r"[(\[]?(mm[2²3³]?|%|°|px|h)[)\]]?|[-=`]*")
 
 
 @dataclass(frozen=True)

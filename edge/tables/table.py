@@ -1,5 +1,6 @@
 """A table that has been read. Cells stay text until a caller asks for a number or a yes or no."""
 
+import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
@@ -55,6 +56,9 @@ class Row:
         text = self.text(column)
         if text.casefold() in MISSING:
             return None
+        # Under another heading, 6% could as well mean 0.06.
+        if text.endswith("%") and re.search("%|percent", column.casefold()):
+            unit = "%"
         try:
             return parse_number(text, self.table.decimal_mark, unit)
         except ValueError as problem:

@@ -12,10 +12,12 @@ NO = frozenset({"no", "n", "false", "f", "0", "nein", "non", "nee", "falsch", "f
 
 _INVISIBLE = re.compile("\x1b\\[[0-9;]*m|[\xad\u200b\u200e\u200f\u202a-\u202e\u2060\u2066-\u2069\ufeff]")
 _BREAKS = re.compile("[\x00-\x1f\x7f-\xa0\u2028\u2029]+")
+# As an East Asian keyboard types them. Normalising would also turn 4² into 42.
+_FULL_WIDTH = {code + 0xFEE0: chr(code) for code in range(0x21, 0x7F)} | {ord("㎜"): "mm"}
 _PLAIN = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)(e[+-]?\d+)?")
 _GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}(?P<group>[.,' ’])\d{3}((?P=group)\d{3})*((?!(?P=group))[.,]\d+)?")
 _EITHER = re.compile(r"[+-]?[1-9]\d{0,2}([.,])\d{3}")
-_DECIMAL = re.compile(r"[+-]?[\d.,' ]*\d([.,])(\d{1,2}|\d{4,})( ?[^\W\d]+)?|[+-]?0([.,])\d+")
+_DECIMAL = re.compile(r"[+-]?[\d.,' ]*\d([.,])(\d{1,2}|\d{4,})( ?[^\W\d]+| ?%)?|[+-]?0([.,])\d+")
 
 
 def plain_text(text: str) -> str:
@@ -39,8 +41,7 @@ def decimal_mark(cells: Iterable[str]) -> str:
 
 def parse_number(text: str, mark: str, unit: str = "") -> float:
     """Raises `ValueError`, worded to follow the value. `mark` is the table's decimal mark."""
-    digits = unicodedata.normalize("NFKC", text) if text.isdecimal() else text
-    digits = digits.casefold().replace("−", "-").replace("\u202f", " ").removeprefix("'")
+    digits = text.translate(_FULL_WIDTH).casefold().replace("−", "-").replace("\u202f", " ").removeprefix("'")
     if unit:
         digits = digits.removesuffix(f"{unit}.").removesuffix(unit).strip()
     if either := _EITHER.fullmatch(digits):

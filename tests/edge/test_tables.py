@@ -108,7 +108,19 @@ def test_refusals_name_the_cause(tmp_path, content, cause):
         values(tmp_path / "t.csv")
 
 
-@pytest.mark.parametrize("limit", ["MAX_FILE_MB", "MAX_UNPACKED_MB", "MAX_CELLS"])
+def test_a_percentage_is_the_number_shown_and_only_where_the_heading_says_so(tmp_path):
+    book = openpyxl.load_workbook(workbook(tmp_path / "t.xlsx", data=[("Red %", "share"), (0.0625, 0.0625)]))
+    book["data"]["A2"].number_format = book["data"]["B2"].number_format = "0.00%"
+    book.save(tmp_path / "t.xlsx")
+    (tmp_path / "t.csv").write_text("Red %;share\n%;%\n6,25 %;6,25%\n")
+    for name in ("t.xlsx", "t.csv"):
+        (row,) = read_table(tmp_path / name, ["share"])
+        assert row.number("Red %") == 6.25
+        with pytest.raises(SkinreadError, match="not a number"):
+            row.number("share")
+
+
+@pytest.mark.parametrize("limit", ["MAX_FILE_MB", "MAX_UNPACKED_MB", "MAX_CELLS", "MAX_LINES"])
 def test_limits(tmp_path, monkeypatch, limit):
     monkeypatch.setattr(files, limit, 0)
     with pytest.raises(SkinreadError, match="over the limit"):
@@ -123,6 +135,7 @@ def first_number(text, beside):
     ("text", "beside", "number"),
     [
         ("4MM", "", 4),
+        ("４．５㎜", "", 4.5),
         (",5", "", 0.5),
         ("−1.5e-2", "", -0.015),
         ("0,125", "", 0.125),
@@ -143,7 +156,7 @@ def test_numbers(text, beside, number):
     [
         ("1,234", ""),
         ("1.234", "2,5"),
-        *((t, "") for t in ("<3", "4x5", "3-4", "4 5", "1_0", "inf", "1e999", "++")),
+        *((t, "") for t in ("<3", "4x5", "3-4", "4 5", "1_0", "4²", "inf", "1e999", "++")),
     ],
 )
 def test_unclear_numbers_are_refused(text, beside):

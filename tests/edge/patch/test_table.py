@@ -6,6 +6,8 @@ import pytest
 
 from edge.errors import SkinreadError
 from edge.patch.reader import PatchReader
+from edge.patch.series import Keys, site_series
+from edge.tables import parse_table
 
 
 def test_rows_that_were_not_read_get_no_score(trained, table_of, rows):
@@ -47,3 +49,9 @@ def test_scoring_needs_no_runtime_and_no_training_package(trained, antera):
         b"HIGH"
         in subprocess.run([sys.executable, "-c", script, *words], capture_output=True, check=True).stdout
     )
+
+
+def test_a_site_typed_another_way_is_the_same_site():
+    text = "site,hours\nown cream,48\nOwn  cream.,72\nｏｗｎ cream,96\n"
+    table = parse_table(text, "t", ["site"])
+    assert site_series(table, Keys("grade", "patient", "site", "hours")) == [{48: 0, 72: 1, 96: 2}]
