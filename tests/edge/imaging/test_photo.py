@@ -7,6 +7,7 @@ import pytest
 from PIL import ExifTags, Image, ImageCms
 
 from edge.errors import SkinreadError
+from edge.imaging.colour import to_linear
 from edge.imaging.photo import load_photo
 
 UPRIGHT = np.repeat(
@@ -96,14 +97,54 @@ def display_p3():
     return bytes(profile)
 
 
-def test_display_p3_has_the_redness_of_srgb(tmp_path):
-    p3 = display_p3()
-    stored = ImageCms.profileToProfile(
-        Image.fromarray(UPRIGHT), ImageCms.createProfile("sRGB"), io.BytesIO(p3)
+def in_display_p3(image):
+    return ImageCms.profileToProfile(image, ImageCms.createProfile("sRGB"), io.BytesIO(display_p3()))
+
+
+def heic(rgb, **options):
+    """8 bits a channel, or 10 for an array of 16."""
+    file, mode = io.BytesIO(), "RGB" if rgb.dtype == np.uint8 else "RGB;16"
+    pillow_heif.from_bytes(mode, rgb.shape[1::-1], rgb.tobytes()).save(
+        file, quality=90, enc_params={"preset": "ultrafast"}, **options
     )
-    assert np.abs(middles(np.asarray(stored)) - middles(UPRIGHT)).max() > 20
-    stored.save(tmp_path / "a.jpg", icc_profile=p3)
+    return file.getvalue()
+
+
+def coded(primaries, curve):
+    """How a HEIC declares its colours with no profile."""
+    return {"color_primaries": primaries, "transfer_characteristics": curve, "matrix_coefficients": 6}
+
+
+def test_display_p3_has_the_redness_of_srgb(tmp_path):
+    stored = np.asarray(in_display_p3(Image.fromarray(UPRIGHT)))
+    assert np.abs(middles(stored) - middles(UPRIGHT)).max() > 20
+    Image.fromarray(stored).save(tmp_path / "a.jpg", icc_profile=display_p3())
+    (tmp_path / "profile.heic").write_bytes(heic(stored, icc_profile=display_p3()))
+    (tmp_path / "coded.heic").write_bytes(heic(stored, **coded(12, 13)))
+    for path in tmp_path.iterdir():
+        assert_upright(load_photo(path))
+
+
+def test_a_cameras_adobe_rgb_has_the_redness_of_srgb(tmp_path):
+    red, green, blue = np.moveaxis(to_linear(UPRIGHT), -1, 0)
+    wide = np.stack([0.7152 * red + 0.2848 * green, green, 0.0412 * green + 0.9588 * blue], -1)
+    exif = Image.Exif()
+    exif[ExifTags.IFD.Exif] = {ExifTags.Base.ColorSpace: 0xFFFF, ExifTags.IFD.Interop: {1: "R03"}}
+    Image.fromarray(np.rint(255 * wide ** (1 / 2.2)).astype(np.uint8)).save(tmp_path / "a.jpg", exif=exif)
     assert_upright(load_photo(tmp_path / "a.jpg"))
+
+
+def test_a_tag_of_the_wrong_type_does_not_stop_a_photo_being_turned(tmp_path):
+    resolution_as_text = struct.pack("<HHI4s", 282, 2, 3, b"72")
+    tags = struct.pack("<IHHHII", 8, 2, ExifTags.Base.Orientation, 3, 1, 3) + resolution_as_text + bytes(4)
+    Image.fromarray(UPRIGHT).rotate(180).save(tmp_path / "a.jpg", exif=b"Exif\0\0II*\0" + tags)
+    assert_upright(load_photo(tmp_path / "a.jpg"))
+
+
+@pytest.mark.parametrize("options", [{}, {"progressive": True}, {"restart_marker_rows": 1}, {"quality": 100}])
+def test_a_whole_photo_that_ends_in_grey_is_not_taken_for_a_cut_one(tmp_path, options):
+    Image.fromarray(np.vstack([UPRIGHT, np.full_like(UPRIGHT, 128)])).save(tmp_path / "a.jpg", **options)
+    assert (load_photo(tmp_path / "a.jpg").rgb[-1] == 128).all()
 
 
 def test_a_reduced_photo_keeps_full_size_coordinates(tmp_path):
@@ -118,9 +159,11 @@ def test_a_reduced_photo_keeps_full_size_coordinates(tmp_path):
     assert photo.focal_px == pytest.approx(1135.7, abs=0.1)
 
 
-def encoded(kind):
+def encoded(kind, **options):
     file = io.BytesIO()
-    Image.fromarray(np.random.default_rng(0).integers(0, 255, (99, 99, 3), np.uint8)).save(file, kind)
+    Image.fromarray(np.random.default_rng(0).integers(0, 255, (99, 99, 3), np.uint8)).save(
+        file, kind, **options
+    )
     return file.getvalue()
 
 
@@ -130,21 +173,33 @@ def enormous():
     return bytes(jpeg)
 
 
-@pytest.mark.parametrize(
-    ("content", "code"),
-    [
-        (b"", "not-a-photo"),
-        (b"allergen,row\n", "not-a-photo"),
-        (encoded("JPEG")[:2000], "damaged-photo"),
-        (encoded("PNG")[:2000], "damaged-photo"),
-        (enormous(), "photo-too-large"),
-        (None, "no-photo"),
-    ],
-    ids=["empty", "text", "cut jpeg", "cut png", "enormous", "absent"],
-)
-def test_bad_files_are_refused_by_name(tmp_path, content, code):
+def with_a_hole(content):
+    return content[:2000] + b"\xff" * 500 + content[2500:]
+
+
+BAD_FILES = {
+    "empty": (b"", "not-a-photo"),
+    "text": (b"allergen,row\n", "not-a-photo"),
+    "cut jpeg": (encoded("JPEG")[:2000], "damaged-photo"),
+    "cut jpeg with an end": (encoded("JPEG")[:2000] + b"\xff\xd9", "damaged-photo"),
+    "cut png": (encoded("PNG")[:2000], "damaged-photo"),
+    "cut webp": (encoded("WEBP")[:2000], "damaged-photo"),
+    "holed tiff": (with_a_hole(encoded("TIFF", compression="tiff_lzw")), "damaged-photo"),
+    "cut profile": (encoded("JPEG", icc_profile=display_p3()[:200]), "damaged-photo"),
+    "useless profile": (encoded("JPEG", icc_profile=display_p3().replace(b"rTRC", b"none")), "damaged-photo"),
+    "dng": (encoded("TIFF", tiffinfo={ExifTags.Base.DNGVersion: b"\1\4\0\0"}), "raw-photo"),
+    "nef": (encoded("TIFF", tiffinfo={ExifTags.Base.NewSubfileType: 1}), "raw-photo"),
+    "hlg": (heic(UPRIGHT, **coded(9, 18)), "hdr-photo"),
+    "enormous": (enormous(), "photo-too-large"),
+    "absent": (None, "no-photo"),
+}
+
+
+@pytest.mark.parametrize(("content", "code"), BAD_FILES.values(), ids=BAD_FILES)
+def test_bad_files_are_refused_by_name(tmp_path, capfd, content, code):
     if content is not None:
         (tmp_path / "a.jpg").write_bytes(content)
     with pytest.raises(SkinreadError, match=r"a\.jpg") as refusal:
         load_photo(tmp_path / "a.jpg")
     assert refusal.value.code == code
+    assert not capfd.readouterr().err
