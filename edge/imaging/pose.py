@@ -22,6 +22,7 @@ _PAPER_SIGMA_MM = 0.03
 _EDGE_SIGMA_MM = 0.6
 _COLUMN_SIGMA = np.radians(2.0)
 _FIXED, _FREE = 1e-5, 1e4
+_HOPELESS = 300  # times the cost of the likeliest start
 _FITS_WELL = 4.0  # a sum of squared standard deviations
 
 
@@ -122,9 +123,17 @@ class _Problem:
         self.starts = self._starts(sighting, angle)
 
     def solve(self) -> tuple[float, Pose]:
-        fits = [_least_squares(partial(self.residuals, start_rotation=r), x) for r, x in self.starts]
-        best = int(np.argmin([cost for _, cost in fits]))
-        return fits[best][1], self.pose(fits[best][0], self.starts[best][0])
+        """From the likeliest start first, so that a hopeless one can be given up."""
+        costs = [float((self.residuals(x[None], rotation) ** 2).sum()) for rotation, x in self.starts]
+        least, best = np.inf, self.starts[0]
+        for index in np.argsort(costs):
+            if costs[index] > _HOPELESS * (min(costs) + 10):
+                break
+            rotation, start = self.starts[index]
+            x, cost = _least_squares(partial(self.residuals, start_rotation=rotation), start, least)
+            if cost < least:
+                least, best = cost, (rotation, x)
+        return least, self.pose(best[1], best[0])
 
     def _starts(self, sighting: Sighting, angle: float) -> list[tuple[Array, Array]]:
         """A flat piece of paper fits two poses nearly as well, tilted either way."""
@@ -236,7 +245,7 @@ class _Problem:
         )
 
 
-def _least_squares(residuals: Callable[[Array], Array], x: Array) -> tuple[Array, float]:
+def _least_squares(residuals: Callable[[Array], Array], x: Array, to_beat: float) -> tuple[Array, float]:
     """Levenberg-Marquardt. `residuals` takes a batch, so a Jacobian or a choice of steps is one call."""
     nudge = 1e-6
     nudges = np.vstack([np.zeros(len(x)), nudge * np.eye(len(x))])
@@ -253,6 +262,7 @@ def _least_squares(residuals: Callable[[Array], Array], x: Array) -> tuple[Array
         before, cost = float(values[0] @ values[0]), float(costs.min())
         if cost < before:
             x = trials[costs.argmin()]
-        if before - cost < 0.01 + 1e-3 * cost:
+        stalled = cost > 4 * to_beat + 30 and cost > 0.85 * before
+        if stalled or before - cost < 0.01 + 1e-3 * cost:
             return x, min(before, cost)
     return x, cost
