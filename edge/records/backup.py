@@ -9,7 +9,7 @@ import hashlib
 import json
 import os
 import secrets
-from collections.abc import Generator, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import closing, suppress
 from itertools import count
 from pathlib import Path
@@ -37,8 +37,11 @@ _TABLES = ("state", "patients", *_ROWS_OF_TEST)
 Row = tuple[str, tuple[Any, ...]]
 
 
-def back_up(store: Store, where: Path) -> Path:
-    """To a new file, or into a folder under a dated name. The file is read back before it counts."""
+def back_up(store: Store, where: Path, deliver: Callable[[Path], object] | None = None) -> Path:
+    """To a new file, or into a folder under a dated name. The file is read back before it counts.
+
+    `deliver` takes it on to a drive that has no path, as on Android. If that fails, it doesn't count.
+    """
     at = store.now()
     if where.is_dir():
         names = (f"backup-{at:%Y-%m-%d}{f'-{n}' if n > 1 else ''}{SUFFIX}" for n in count(1))
@@ -69,6 +72,8 @@ def back_up(store: Store, where: Path) -> Path:
         if unfinished.exists():
             unfinished.unlink()
     sync_folder(where.parent)
+    if deliver:
+        deliver(where)
     with suppress(SkinreadError):  # a full device is when a backup matters most
         store.note_backup(at)
     return where

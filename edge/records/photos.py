@@ -3,14 +3,15 @@
 import io
 import math
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
 
+import cv2
 from PIL import ExifTags, Image
 
-from edge.arrays import Point
+from edge.arrays import Array, Point
 from edge.errors import SkinreadError
 from edge.imaging.grid import Corners
 from edge.imaging.locate import Setup
@@ -49,6 +50,12 @@ def take_photo(source: PhotoSource, taken: datetime | None = None) -> NewPhoto:
     return NewPhoto(capture, clean)
 
 
+def sharpest_jpeg(frames_rgb: Iterable[Array]) -> bytes:
+    """The frame of a burst with the most fine detail."""
+    best = max(frames_rgb, key=lambda rgb: cv2.Laplacian(rgb[..., 1], cv2.CV_32F).var())
+    return _jpeg(best, Image.Exif())
+
+
 def time_in(photo: Photo) -> datetime | None:
     text = str(photo.exif.get(ExifTags.Base.DateTimeOriginal, "")).strip("\0 ")
     offset = str(photo.exif.get(ExifTags.Base.OffsetTimeOriginal, "")).strip("\0 :")
@@ -84,8 +91,12 @@ def _picture_segments(content: bytes) -> Iterator[bytes]:
 
 
 def _as_jpeg(source: PhotoSource, exif: Image.Exif) -> bytes:
+    return _jpeg(load_photo(source, 1e9).rgb, exif)
+
+
+def _jpeg(rgb: Array, exif: Image.Exif) -> bytes:
     file = io.BytesIO()
-    Image.fromarray(load_photo(source, 1e9).rgb).save(file, "JPEG", quality=97, subsampling=0, exif=exif)
+    Image.fromarray(rgb).save(file, "JPEG", quality=97, subsampling=0, exif=exif)
     return file.getvalue()
 
 

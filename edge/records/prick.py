@@ -62,6 +62,12 @@ def set_pen(test: PrickTest, pen: bool) -> PrickTest:
     return edit(test, pen=pen, stale=bool(test.captures))
 
 
+def set_body(test: PrickTest, body_site: BodySite, arm_mm: float | None = None) -> PrickTest:
+    """`arm_mm` is the forearm's circumference, for photos that don't show its edges."""
+    setup = replace(test.setup, body_site=body_site, arm_mm=arm_mm)
+    return edit(test, setup=setup, stale=bool(test.captures))
+
+
 def set_panel(test: PrickTest, panel: Panel) -> PrickTest:
     test = edit(test, panel=panel)
     return replace(_rebased(test, _blank(test)), stale=bool(test.captures))

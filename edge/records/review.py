@@ -54,3 +54,8 @@ def review_order(test: PrickTest) -> list[int]:
 def confirm_flat(test: PrickTest, at: datetime | None = None) -> PrickTest:
     sites = tuple(unconfirmed_flat(test))
     return correct(test, Correction("flat", sites), at) if sites else test
+
+
+def untyped(test: PrickTest) -> list[int]:
+    """In a test with no photo, the sites that still have no size."""
+    return [i for i in unsettled(test) if not test.captures and "not-read" in test.reading.sites[i].reasons]

@@ -97,3 +97,11 @@ def _minutes(timer: Timer, at: datetime) -> int:
 def _phase(test: PrickTest, minutes: int) -> Phase:
     earliest, latest = test.read_minutes
     return "early" if minutes < earliest else "late" if minutes > latest else "ready"
+
+
+def is_awaited(test: PrickTest, timer: Timer) -> bool:
+    """Whether any of the timer's sites has still to be photographed or typed."""
+    return not test.signature and any(
+        site.strip in timer.strips and {"not-read", "not-located"} & set(site.reasons)
+        for site in test.reading.sites
+    )

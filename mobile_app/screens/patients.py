@@ -1,0 +1,164 @@
+"""Finding or adding a patient, their history, and starting a test for them."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import partial
+from typing import TYPE_CHECKING
+
+from kivy.clock import Clock
+from kivy.uix.widget import Widget
+
+from edge.panels import Panel
+from edge.practice import PANEL
+from edge.records import panels, patch, prick
+from edge.records.clock import shown_time
+from edge.records.patient import Patient
+from edge.records.record import SkinTest
+from mobile_app import theme, typed, words
+from mobile_app.i18n import _, ngettext
+from mobile_app.screens import routes
+from mobile_app.screens.screen import Screen
+from mobile_app.widgets.basic import Badge, Child, Column, heading, small
+from mobile_app.widgets.controls import Button, Field, Item, soon
+from mobile_app.widgets.sheet import ask, menu
+
+if TYPE_CHECKING:
+    from mobile_app.app import SkinreadApp
+
+_MOST_SHOWN = 15
+
+
+def ask_patient(title: str, old: Patient, done: Callable[[Patient], object]) -> None:
+    fields = [
+        Field(_("Full name"), old.name),
+        Field(_("Date of birth"), old.born.isoformat() if old.born else "", _("YYYY-MM-DD")),
+        Field(_("Patient number"), old.number),
+    ]
+
+    def answer(name: str, born: str, number: str) -> None:
+        done(replace(old, name=name, born=typed.day(born) if born.strip() else None, number=number))
+
+    ask(title, fields, answer, _("The name, and at least one of the other two."))
+
+
+def start_test(app: "SkinreadApp", patient: Patient, kind: panels.Kind) -> None:
+    assert app.clinic
+    clinic = app.clinic
+
+    def start(panel: Panel) -> None:
+        settings, now = clinic.settings, clinic.now()
+        test: SkinTest = (
+            prick.start(patient, panel, settings, at=now)
+            if kind == "prick"
+            else patch.start(patient, panel, settings, now)
+        )
+        routes.show(app, clinic.open(clinic.store.save(test)))
+
+    offered = panels.offered(clinic.settings, kind)
+    if clinic.store.practice:  # the simulated photos are of one strip
+        offered = [one for one in offered if one.name == PANEL or one in panels.own(clinic.settings, kind)]
+    menu(
+        _("Panel for {name}").format(name=patient.name),
+        *(
+            (one.name, ngettext("{n} site", "{n} sites", len(one.sites)), partial(start, one))
+            for one in offered
+        ),
+    )
+
+
+class Patients(Screen):
+    """With a `kind`, choosing a patient starts that test."""
+
+    def __init__(self, app: "SkinreadApp", kind: panels.Kind | None) -> None:
+        super().__init__(app)
+        self.kind, self.stays_behind_tests = kind, kind is None
+        self.query = Field(_("Name, number or date of birth"), hint=_("Search"))
+        self.later = Clock.create_trigger(lambda dt: self.search(), 0.15)
+        self.query.fbind("text", self.later)
+        self.found = Column()
+
+    def title(self) -> str:
+        return {"prick": _("New prick test"), "patch": _("New patch test"), None: _("Patients")}[self.kind]
+
+    def subtitle(self) -> str:
+        return _("Choose the patient") if self.kind else ""
+
+    def body(self) -> Widget:
+        add = partial(ask_patient, _("New patient"), Patient(""), self.add)
+        return self.page(self.query.labelled(), self.found, footer=[Button(_("New patient"), add)])
+
+    def enter(self) -> None:
+        self.search()
+
+    def leave(self) -> None:
+        self.later.cancel()
+
+    def search(self) -> None:
+        """Every name has to be decrypted, so this runs behind the typing."""
+        text = self.query.text
+        future = self.app.worker.submit(self.clinic.store.search, text)
+        future.add_done_callback(
+            lambda done: soon(lambda: self.app.screen is self and self.show(done.result()))
+        )
+
+    def show(self, found: Sequence[Patient]) -> None:
+        more = len(found) - _MOST_SHOWN
+        self.found.hold(
+            *(
+                Item(one.name, words.identifiers(one), partial(self.choose, one))
+                for one in found[:_MOST_SHOWN]
+            ),
+            small(_("{n} more. Type more to narrow the search.").format(n=more)) if more > 0 else None,
+            None if found else small(_("No patient was found.")),
+        )
+
+    def add(self, new: Patient) -> None:
+        patient = self.clinic.store.add_patient(new.name, new.born, new.number)
+        self.query.text = patient.name
+        self.choose(patient)
+
+    def choose(self, patient: Patient) -> None:
+        if self.kind:
+            start_test(self.app, patient, self.kind)
+        else:
+            self.app.push(History(self.app, patient))
+
+
+class History(Screen):
+    stays_behind_tests = True
+
+    def __init__(self, app: "SkinreadApp", patient: Patient) -> None:
+        super().__init__(app)
+        self.patient = patient
+
+    def title(self) -> str:
+        return self.patient.name
+
+    def subtitle(self) -> str:
+        return words.identifiers(self.patient)
+
+    def bar_buttons(self) -> Sequence[Child]:
+        return [Button(_("Edit"), partial(ask_patient, _("Patient"), self.patient, self.update), "bar", True)]
+
+    def body(self) -> Widget:
+        tests = [
+            Item(
+                words.kind(test),
+                words.joined(test.started and shown_time(test.started), test.panel.name),
+                partial(routes.open_test, self.app, test.id),
+                end=Badge(*words.status(test), theme.SMALL),
+            )
+            for test in reversed(self.clinic.store.history(self.patient.id))
+        ]
+        return self.page(
+            heading(_("Tests")),
+            *(tests or [small(_("This patient has no test yet."))]),
+            footer=[
+                Button(_("New prick test"), partial(start_test, self.app, self.patient, "prick"), "primary"),
+                Button(_("New patch test"), partial(start_test, self.app, self.patient, "patch"), "primary"),
+            ],
+        )
+
+    def update(self, patient: Patient) -> None:
+        self.patient = self.clinic.store.update_patient(patient)
+        self.app.refresh()

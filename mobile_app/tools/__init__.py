@@ -1,0 +1,1 @@
+"""For developers: none of this goes into the APK."""
