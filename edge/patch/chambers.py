@@ -12,7 +12,7 @@ from edge.imaging.colour import ita_degrees, to_linear
 from edge.imaging.quality import ADVICE, photo_warnings
 from edge.imaging.tag_colour import light_rgb
 from edge.imaging.unwrap import unwrap
-from edge.imaging.visibility import Visibility
+from edge.imaging.visibility import MOST_BLUR_MM, Visibility
 from edge.panels import Panel, PanelSite
 from edge.patch.features import CHAMBER_RADIUS_MM, FEATURES, PX_PER_MM, REDNESS, TILE_MM, measure
 from edge.patch.layout import Day, Placed, strips_of
@@ -24,6 +24,7 @@ _BROWN_ITA_DEGREES = 10
 _STAIN_LIGHTNESS = -15.0
 _STAIN_FEATURES = ("lightness_rel", "melanin_mean_rel", REDNESS)
 _SURROUND_REDNESS = 0.15
+_PLAINLY_RED = 0.1
 _ADVICE = ADVICE | {
     "blur": "The photo is blurred. Hold still, tap the skin to focus, and retake it.",
     "glare": "There is glare on the skin. Wipe off grease, turn off the flash, and retake the photo.",
@@ -107,17 +108,27 @@ def _chamber(view: Visibility, usable: Array, light: Array | None, centre_mm: Ar
     visit = replace(
         blank, at_px=(x, y), radius_px=round(CHAMBER_RADIUS_MM * surface.px_per_mm(centre_mm)[0], 1)
     )
-    if faults := view.faults(centre_mm, CHAMBER_RADIUS_MM):
+    faults = view.faults(centre_mm, CHAMBER_RADIUS_MM)
+    if faults and not _could_be_a_reaction(view, centre_mm, faults):
         return replace(visit, reasons=faults)
     side_px = TILE_MM * PX_PER_MM
     left, top = np.rint(view.flat.grid.from_mm(centre_mm) - (side_px - 1) / 2).astype(int)
     window = np.s_[top : top + side_px, left : left + side_px]
     values = measure(view.flat.rgb[window], usable[window], light)
-    if values is None:
-        return replace(visit, reasons=("no-normal-skin",))
+    if values is None or (faults and values[FEATURES.index("haemoglobin_low_rel")] < _PLAINLY_RED):
+        return replace(visit, reasons=faults or ("no-normal-skin",))
     darker, browner, redder = (values[FEATURES.index(name)] for name in _STAIN_FEATURES)
-    reasons = ("stained",) if darker < _STAIN_LIGHTNESS and browner > redder else ()
+    reasons = ("stained",) * bool(darker < _STAIN_LIGHTNESS and browner > redder) + ("intense",) * bool(
+        faults
+    )
     return replace(visit, state="measured", reasons=reasons, features=named(FEATURES, values))
+
+
+def _could_be_a_reaction(view: Visibility, centre_mm: Array, faults: tuple[str, ...]) -> bool:
+    """Swollen skin is as smooth as a blur, and the strongest redness is as unlike skin as a cloth."""
+    sharp = view.blur_mm.max() <= MOST_BLUR_MM
+    clear_of_tag = not view.share(view.paper, centre_mm, CHAMBER_RADIUS_MM)
+    return bool(faults in (("blur",), ("covered",)) and sharp and clear_of_tag)
 
 
 def _with_red_surrounds(visits: dict[PanelSite, Visit]) -> dict[PanelSite, Visit]:

@@ -117,7 +117,7 @@ def _checked(number: int, first: SiteGrid, own: SiteGrid, match: Match) -> Place
     """Corners given for both days must mark the same skin: a strip turned round swaps its allergens."""
     expected_mm = match.carry(first.corners_mm)
     if expected_mm is None:
-        off_mm = np.abs(_spans_mm(first) - _spans_mm(own)).max() / 2
+        off_mm = np.abs(first.sides_mm - own.sides_mm).max() / 2
     else:
         off_mm = np.linalg.norm(expected_mm - own.corners_mm, axis=1).max()
     disagree = off_mm > _SAME_CHAMBER_MM or _turn(first) * _turn(own) < 0
@@ -127,19 +127,20 @@ def _checked(number: int, first: SiteGrid, own: SiteGrid, match: Match) -> Place
 def _carried(number: int, grid: SiteGrid, match: Match, first: Day, day: Day) -> Placed:
     if (corners_mm := match.carry(grid.corners_mm)) is not None:
         return Placed(number, "matched", SiteGrid(corners_mm, grid.rows, grid.columns))
-    corners_mm = day.skin.surface.to_mm(first.skin.surface.to_px(grid.corners_mm))
-    tag_mm = day.skin.surface.to_mm(first.skin.surface.to_px(np.zeros((1, 2))))
-    unmoved = first.photo.size_px == day.photo.size_px and np.linalg.norm(tag_mm) < _SAME_FRAMING_MM
-    if unmoved and not len(match.from_mm) and np.isfinite(corners_mm).all():
+
+    def at_same_pixels_mm(points_mm: Array) -> Array:
+        return day.skin.surface.to_mm(first.skin.surface.to_px(points_mm))
+
+    # The tag, and any marks that matched too far off to place the strip, must be where they were.
+    then_mm, now_mm = (np.vstack([[0, 0], marks_mm]) for marks_mm in (match.from_mm, match.to_mm))
+    moved_mm = np.linalg.norm(at_same_pixels_mm(then_mm) - now_mm, axis=1)
+    unmoved = first.photo.size_px == day.photo.size_px and (moved_mm < _SAME_FRAMING_MM).all()
+    corners_mm = at_same_pixels_mm(grid.corners_mm)
+    if unmoved and np.isfinite(corners_mm).all():
         return Placed(
             number, "same-pixels", SiteGrid(corners_mm, grid.rows, grid.columns), ("place-assumed",)
         )
     return Placed(number, "lost", None)
-
-
-def _spans_mm(grid: SiteGrid) -> Array:
-    spans: Array = np.linalg.norm(grid.corners_mm - np.roll(grid.corners_mm, 1, axis=0), axis=1)
-    return spans
 
 
 def _turn(grid: SiteGrid) -> float:

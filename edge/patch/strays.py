@@ -15,6 +15,7 @@ SPOT_MM = 6
 _BESIDE_MM = 12.0
 _LEAST_REDNESS = 0.1
 _BLOTCH_MARGIN = 2.0
+_OWN_FLANK = 1.25  # a strong reaction's peak is seldom exactly in its middle
 
 
 @dataclass(frozen=True)
@@ -30,7 +31,7 @@ class Spots:
     def beside(self, chamber_mm: Array) -> bool:
         """Whether a spot up to half way to the next chamber is clearly redder than this one."""
         own = max(float(self.grid.disc(self.redness, chamber_mm, 1).mean()), 0)
-        return self._highest(chamber_mm, _BESIDE_MM) - own > self.least
+        return self._highest(chamber_mm, _BESIDE_MM) - _OWN_FLANK * own > self.least
 
     def at(self, place_mm: Array) -> bool:
         return self._highest(place_mm, SPOT_MM - 1) > 1.5 * self.least

@@ -72,7 +72,7 @@ def _check_source(table: Table, model: PatchModel) -> None:
 
 def _visit(model: PatchModel, row: Row, values: Array, empty: bool, timed: bool) -> Visit:
     hours = row_hours(row, model.keys.hours) if timed and model.keys.hours else None
-    if "NT" in (parse_grade(row.text(model.keys.label)), parse_grade(row.text("state"))):
+    if parse_grade(row.text(model.keys.label)) == "NT" or row.text("state") == "not-tested":
         return Visit(hours, "not-tested")
     if empty:
         return Visit(hours, "unreadable", ("no-measurements",))

@@ -55,3 +55,11 @@ def test_a_site_typed_another_way_is_the_same_site():
     text = "site,hours\nown cream,48\nOwn  cream.,72\nｏｗｎ cream,96\n"
     table = parse_table(text, "t", ["site"])
     assert site_series(table, Keys("grade", "patient", "site", "hours")) == [{48: 0, 72: 1, 96: 2}]
+
+
+def test_a_state_of_residence_is_no_grade(trained, table_of, rows):
+    table = table_of(
+        [row | {"state": state} for row, state in zip(rows, ("NT", "ND", "not-tested"), strict=False)]
+    )
+    states = [site.result.state for site in PatchReader(trained[0].folder).read_table(table).sites]
+    assert states == ["measured", "measured", "not-tested"]
