@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 
 from edge.cli.options import add_corners_option, add_scale_options, point
-from edge.cli.output import add_json_option, new_folder, print_json
+from edge.cli.output import add_json_option, new_folder, print_json, write_files
 from edge.errors import SkinreadError
 
 
@@ -63,9 +63,9 @@ def run(args: argparse.Namespace) -> int:
     else:
         print(format_reading(reading))
     if args.out:
-        from edge.reports.patch_files import write_reading
+        from edge.reports.patch_files import reading_files
 
-        folder = new_folder(args.out)
-        write_reading(reading, folder, args.patient)
+        files, folder = reading_files(reading, args.patient), new_folder(args.out)
+        write_files(folder, files)
         print(f"Wrote {folder}", file=sys.stderr if args.json else sys.stdout)
     return 0

@@ -255,7 +255,9 @@ def _patch_day(test: PatchTest, index: int, day: PatchDay) -> Json:
         _component("hours", day.hours, "h"),
         _component("raised", day.findings[index].raised),
     ]
-    if visit and visit.score is not None:
+    notes = [wording.patch_notes(wording.visit_reasons(test, index, visit))] if visit else []
+    if test.reading and visit and visit.score is not None:
+        notes.append(f"Machine score: {wording.model_limits(test.reading)}")
         components += [
             _component("machine-score", round(visit.score, 4), "1"),
             _component("machine-trend", visit.trend),
@@ -265,6 +267,6 @@ def _patch_day(test: PatchTest, index: int, day: PatchDay) -> Json:
         "effectiveDateTime": _time(day.at),
         "method": _concept(_SNOMED, _PATCH_TEST),
         "device": bool(visit),
-        "note": [{"text": visit and wording.patch_notes(visit.reasons)}],
+        "note": [{"text": text} for text in notes],
         "component": components,
     }

@@ -8,6 +8,8 @@ from typing import Any, cast
 
 from PIL import Image
 
+from edge.patch.reading import PatchReading, Visit
+from edge.patch.scoring import decide
 from edge.records.grading import final_grade
 from edge.records.record import PatchTest, PrickTest, SkinTest
 from edge.reports import overlay, patch_overlay
@@ -53,15 +55,24 @@ def reading_json(test: SkinTest) -> dict[str, Any]:
     if not test.patient:
         return test.reading.to_json()
     if isinstance(test, PatchTest):
-        sites = tuple(replace(site, grade=final_grade(test, i)) for i, site in enumerate(test.reading.sites))
-        return replace(test.reading, sites=sites).to_json() | {
-            "signed": bool(test.signature),
-            "lifted": test.lifted,
-        }
+        return _as_recorded(test).to_json() | {"signed": bool(test.signature), "lifted": test.lifted}
     corrections = [
         {key: value for key, value in asdict(one).items() if key != "at"} for one in test.corrections
     ]
     return test.reading.to_json() | {"corrections": corrections, "signed": bool(test.signature)}
+
+
+def _as_recorded(test: PatchTest) -> PatchReading:
+    """With the final grades. A lifted chamber had no contact, so its quiet skin must not show as low."""
+    assert test.reading
+    sites = [replace(site, grade=final_grade(test, index)) for index, site in enumerate(test.reading.sites)]
+    for index in test.lifted:
+        visits = [
+            Visit(old.hours, "unreadable", ("lifted",), old.photo, old.at_px, old.radius_px)
+            for old in sites[index].visits
+        ]
+        sites[index] = decide(sites[index].place, visits)
+    return replace(test.reading, sites=tuple(sites))
 
 
 def _overlays(report: Report[SkinTest]) -> Iterator[tuple[str, Image.Image]]:
@@ -73,6 +84,7 @@ def _overlays(report: Report[SkinTest]) -> Iterator[tuple[str, Image.Image]]:
                 name = f"overlay-{index + 1}.jpg" if index else "overlay.jpg"
                 yield name, overlay.draw_overlay(images[read.file], test.reading, index)
     elif test.reading:
-        for index, day in enumerate(test.reading.photos):
-            name = "overlay.jpg" if day is test.reading.photos[-1] else f"overlay-{day.hours:g}h.jpg"
-            yield name, patch_overlay.draw_overlay(images[day.file], test.reading, index)
+        reading = _as_recorded(test)
+        for index, day in enumerate(reading.photos):
+            name = "overlay.jpg" if day is reading.photos[-1] else f"overlay-{day.hours:g}h.jpg"
+            yield name, patch_overlay.draw_overlay(images[day.file], reading, index)

@@ -44,10 +44,10 @@ def _sites(reading: PatchReading) -> str:
     columns["Allergen"] = [site.place.allergen for site in sites]
     if len(reading.photos) > 1:
         for index, photo in enumerate(reading.photos):
-            columns[f"{photo.hours:g} h"] = [score_text(site.visits[index]) for site in sites]
+            columns[f"{photo.hours:g} h"] = [_day_text(site.visits[index]) for site in sites]
     elif not reading.photos:
         columns["Hours"] = [None if visit.hours is None else f"{visit.hours:g}" for visit in results]
-    columns["Score"] = [score_text(visit) for visit in results]
+    columns["Score"] = [_day_text(visit) for visit in results]
     columns["Probability"] = [None if v.probability is None else f"{v.probability:.2f}" for v in results]
     columns["Band"] = [band_text(visit) for visit in results]
     columns["Trend"] = [visit.trend for visit in results]
@@ -56,6 +56,11 @@ def _sites(reading: PatchReading) -> str:
     ]
     filled = {title: values for title, values in columns.items() if any(values)}
     return format_table(list(filled), list(zip(*filled.values(), strict=True)))
+
+
+def _day_text(visit: Visit) -> str:
+    """Never a dash, which is the grade for negative."""
+    return score_text(visit) or ("NT" if visit.state == "not-tested" else "unread")
 
 
 def _drivers(site: PatchSite) -> str:

@@ -25,6 +25,7 @@ _TEST = (
     "signed_at",
     "simulated",
     "model_sha256",
+    "model_limits",
     "test",
     "version",
 )
@@ -54,10 +55,11 @@ PATCH_HEADER = (
     "final_grade",
     "relevance",
     *_SCORES,
+    "review",
     "notes",
     *_TEST,
 )
-_TABLE_HEADER = ("line", "patient", "allergen", "state", "hours", *_SCORES, "notes")
+_TABLE_HEADER = ("line", "patient", "allergen", "state", "hours", *_SCORES, "review", "notes", "model_limits")
 
 
 def results_csv(report: Report[SkinTest]) -> bytes:
@@ -75,7 +77,8 @@ def table_csv(reading: PatchReading) -> bytes:
     rows = [
         asdict(site.place)
         | _scored(site.result)
-        | {"hours": site.result.hours, "notes": wording.patch_notes(site.reasons)}
+        | _doubts(site.reasons)
+        | {"hours": site.result.hours, "model_limits": reading.model.meaning}
         for site in reading.sites
     ]
     return rows_csv(_TABLE_HEADER, rows)
@@ -94,6 +97,7 @@ def result_rows(report: Report[SkinTest]) -> Iterator[Row]:
         "signed_at": signature and signature.at,
         "simulated": report.simulated,
         "model_sha256": test.reading and test.reading.model.sha256,
+        "model_limits": test.reading and wording.model_limits(test.reading),
         "test": test.id,
         "version": test.version,
     }
@@ -129,6 +133,10 @@ def _scored(visit: Visit) -> Row:
     return dict(zip(("state", *_SCORES), attrgetter("state", *_SCORES)(visit), strict=True))
 
 
+def _doubts(reasons: tuple[str, ...]) -> Row:
+    return {"review": bool(reasons), "notes": wording.patch_notes(reasons)}
+
+
 def _patch_rows(test: PatchTest) -> Iterator[Row]:
     for index, site in enumerate(test.panel.sites):
         grade, valid = final_grade(test, index), is_valid(test, index)
@@ -145,7 +153,7 @@ def _patch_rows(test: PatchTest) -> Iterator[Row]:
                     row
                     | vars(day.findings[index])
                     | _scored(visit)
-                    | {"notes": wording.patch_notes(visit.reasons)}
+                    | _doubts(wording.visit_reasons(test, index, visit))
                 )
             else:
                 yield row | vars(day.findings[index])

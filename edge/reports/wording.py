@@ -1,7 +1,8 @@
 """What the PDF, the CSV, the FHIR bundle and the terminal all say in the same words."""
 
 from edge.patch.reading import REASONS as PATCH_REASONS
-from edge.patch.reading import PatchReading
+from edge.patch.reading import PatchReading, Visit
+from edge.prick.reading import Reading
 from edge.prick.site import REASONS, Site
 from edge.records.clock import shown_time
 from edge.records.grading import GRADES, final_grade, is_complete
@@ -32,6 +33,7 @@ def signed_text(test: SkinTest) -> str:
         if signature
         else "NOT SIGNED: not a final result."
     )
+    text += " Its photos or settings have changed since they were read." * test.stale
     return f"{text} Version {test.version}, amended: {test.amendment}" if test.version > 1 else text
 
 
@@ -67,6 +69,13 @@ def patch_notes(reasons: tuple[str, ...]) -> str:
     return "; ".join(PATCH_REASONS.get(reason, reason) for reason in reasons)
 
 
+def visit_reasons(test: PatchTest, index: int, visit: Visit) -> tuple[str, ...]:
+    """The reading that speaks for a chamber also carries the doubts about its other days."""
+    assert test.reading
+    site = test.reading.sites[index]
+    return site.reasons if visit is site.result else visit.reasons
+
+
 def grade_text(test: PatchTest, index: int) -> str:
     if index in test.lifted:
         return "not valid: the chamber lifted"
@@ -78,8 +87,13 @@ def grade_text(test: PatchTest, index: int) -> str:
 def model_text(test: SkinTest) -> str:
     if test.reading is None:
         return "No photo was scored."
-    named = f"Model {test.reading.model.name}, SHA-256 {test.reading.model.sha256[:16]}. "
-    if isinstance(test.reading, PatchReading):
-        return named + test.reading.model.meaning
-    pen = " Sizes are of the pen rings' inner edge." * (test.reading.method == "pen")
-    return named * bool(test.reading.model.sha256) + test.reading.model.limits + pen
+    model = test.reading.model
+    return f"Model {model.name}, SHA-256 {model.sha256[:16]}. " * bool(model.sha256) + model_limits(
+        test.reading
+    )
+
+
+def model_limits(reading: Reading | PatchReading) -> str:
+    if isinstance(reading, PatchReading):
+        return reading.model.meaning
+    return reading.model.limits + " Sizes are of the pen rings' inner edge." * (reading.method == "pen")

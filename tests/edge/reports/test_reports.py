@@ -247,6 +247,14 @@ def test_patch_grades_stay_distinct_in_every_form(clinic):
     )
     assert "the chamber lifted" in page
     assert pages(files["patient.pdf"])[0].count("•") == 2
+    lifted = json.loads(files["reading.json"])["sites"][LIFTED]
+    assert (lifted["state"], lifted["reasons"]) == ("unreadable", ["lifted"])
+    assert {(visit["score"], visit["band"]) for visit in lifted["visits"]} == {(None, None)}
+
+
+def test_a_draft_says_when_its_reading_is_out_of_date(clinic, mixed):
+    assert "have changed" not in pages(report_pdf(report_of(clinic.store, mixed)))[0]
+    assert "have changed" in pages(report_pdf(report_of(clinic.store, replace(mixed, stale=True))))[0]
 
 
 def test_an_unfinished_patch_test_clears_nothing(clinic):
@@ -329,3 +337,8 @@ def test_out_for_a_patch_test_gives_scores_and_no_grades(skinread, tmp_path):
         (None, None, "unknown")
     }
     assert pages(out / "report.pdf")[0].count("not graded") == 10
+    table, reading = rows((out / "results.csv").read_bytes()), json.loads((out / "reading.json").read_text())
+    assert [row["review"] for row in table[1::2]] == [str(site["review"]) for site in reading["sites"]]
+    assert all("simulated training" in row["model_limits"] for row in table)
+    observations = resources(json.loads((out / "fhir.json").read_text()), "Observation")
+    assert ["simulated training" in str(one.get("note")) for one in observations] == [False, True, True] * 10
