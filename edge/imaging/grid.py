@@ -14,6 +14,8 @@ from edge.imaging.paper import COLUMNS, ROWS
 Corners = Sequence[Point]
 _LEAST_SPACING_MM = 5.0
 _LONE_SPACING_MM = 20.0
+_CRAMPED_MM = 19.0
+_MOST_UNEVEN = 2.5
 
 
 @dataclass(frozen=True)
@@ -35,13 +37,18 @@ class SiteGrid:
         return site
 
     @cached_property
+    def sides_mm(self) -> Array:
+        """The lengths of the first row, the last column, the last row and the first column."""
+        lengths: Array = np.linalg.norm(self.corners_mm - np.roll(self.corners_mm, -1, axis=0), axis=1)
+        return lengths
+
+    @cached_property
     def spacing_mm(self) -> float:
         """The least distance between neighbouring sites."""
-        sides_mm = np.linalg.norm(self.corners_mm - np.roll(self.corners_mm, -1, axis=0), axis=1)
         gaps = [len(self.columns) - 1, len(self.rows) - 1] * 2
         return float(
             min(
-                (side / gap for side, gap in zip(sides_mm, gaps, strict=True) if gap),
+                (side / gap for side, gap in zip(self.sides_mm, gaps, strict=True) if gap),
                 default=_LONE_SPACING_MM,
             )
         )
@@ -80,6 +87,13 @@ def corner_grid(skin: Skin, corners_px: Corners, rows: range, columns: range) ->
             "The corners are out of order. Give the first row's first and last sites, "
             "and then the last row's last and first.",
         )
+    if _is_transposed(grid):
+        raise SkinreadError(
+            "bad-corners",
+            f"The corners seem to swap rows and columns: they put the sites {grid.spacing_mm:.0f} mm apart one "
+            f"way and far more the other. Go first along a row of {len(columns)} sites, not a column of "
+            f"{len(rows)}.",
+        )
     if grid.spacing_mm < _LEAST_SPACING_MM:
         raise SkinreadError(
             "bad-corners",
@@ -87,3 +101,13 @@ def corner_grid(skin: Skin, corners_px: Corners, rows: range, columns: range) ->
             "the panel and the scale.",
         )
     return grid
+
+
+def _is_transposed(grid: SiteGrid) -> bool:
+    """Whether a cramped, lopsided grid would be far more even with the second and fourth corners swapped."""
+    gaps = np.array([len(grid.columns), len(grid.rows)]) - 1
+    if not gaps.all() or not 0 < grid.spacing_mm < _CRAMPED_MM:
+        return False
+    sides_mm = grid.sides_mm[:2] + grid.sides_mm[2:]
+    given, swapped = (steps.max() / steps.min() for steps in (sides_mm / gaps, sides_mm[::-1] / gaps))
+    return bool(given > max(_MOST_UNEVEN, 2 * swapped))

@@ -1,17 +1,20 @@
 """Finding a plain green or blue square on the skin, and not a sleeve or a glove."""
 
+from dataclasses import replace
+
 import cv2
 import numpy as np
 
 from edge.arrays import Array
-from edge.imaging.colour import could_be_skin
-from edge.imaging.edges import trace_sides
+from edge.imaging.colour import could_be_skin, to_linear, to_srgb
+from edge.imaging.edges import Sides, trace_sides
 from edge.imaging.paper import TAG_MM, Tag, rectangle
 from edge.imaging.photo import Photo
 from edge.imaging.sighting import Sighting
 
 _SEARCH_PX = 500
 _SMALLEST_PX = 10
+_SHADED_MM = 0.3
 # Hues from and to, in OpenCV's half degrees, and the least saturation.
 _GREEN_AND_BLUE = ((33, 92, 60), (85, 135, 60))
 # These part a tag from skin in blue light, or from a gown of another blue that it touches.
@@ -55,12 +58,39 @@ def _rough_square(contour: Array) -> Array | None:
     return quad if fills and lengths.min() > 0.45 * lengths.max() else None
 
 
-def _traced(photo: Photo, quad_px: Array, print_scale: float) -> Sighting | None:
+def _unshaded(photo: Photo, quad_px: Array) -> Photo:
+    """A view that shows each pixel's share of the tag's colour against the skin's, in light or in shade."""
+    centre_px = quad_px.mean(axis=0)
+    rim_px = np.vstack([quad_px, (quad_px + np.roll(quad_px, 1, axis=0)) / 2]) - centre_px
+    colours = np.median(to_linear(photo.sample(centre_px + np.array([0.6 * rim_px, 1.2 * rim_px]))), axis=1)
+    unmix = np.linalg.pinv(colours).astype(np.float32)
+
+    def share(stored: Array) -> Array:
+        amounts = (to_linear(photo.to_srgb(stored)) @ unmix).clip(1e-4)
+        levels = 255 * to_srgb(amounts[..., :1] / amounts.sum(axis=-1, keepdims=True))
+        return np.rint(levels).astype(np.uint8).repeat(3, axis=-1)
+
+    return replace(photo, to_srgb=share)
+
+
+def _sides(photo: Photo, quad_px: Array) -> Sides | None:
+    """By brightness, which a photo records most sharply, unless a shadow's edge has displaced a side."""
+    unshaded = _unshaded(photo, quad_px)
     # The first pass is wide enough for a side that bows round a child's arm.
-    rough = trace_sides(photo, quad_px[None], 0.2)
+    rough = trace_sides(unshaded, quad_px[None], 0.2)
     if not np.isfinite(rough.corners_px).all():
         return None
-    sides = trace_sides(photo, rough.corners_px, 0.07, rough.bow_px)
+    sharp, by_colour = (trace_sides(view, rough.corners_px, 0.07, rough.bow_px) for view in (photo, unshaded))
+    # Coarse colour moves all four sides alike, and a shadow only one or two.
+    apart_px = ((sharp.points_px - by_colour.points_px) * by_colour.normals).sum(axis=-1)
+    side_px = np.linalg.norm(quad_px - np.roll(quad_px, 1, axis=0), axis=1).max()
+    shaded = np.ptp(apart_px) > max(_SHADED_MM / TAG_MM * side_px, 1.5 * photo.reduction)
+    return by_colour if shaded and by_colour.scatter_px.max() < side_px / 150 else sharp
+
+
+def _traced(photo: Photo, quad_px: Array, print_scale: float) -> Sighting | None:
+    if (sides := _sides(photo, quad_px)) is None:
+        return None
     corners_px = sides.corners_px[0]
     # The photo's own border must not pass for a side.
     wider_px = corners_px + 0.06 * (corners_px - corners_px.mean(axis=0))

@@ -1,0 +1,99 @@
+import numpy as np
+import pytest
+from PIL import Image
+
+from edge import PatchReader, SkinreadError
+from edge.imaging.locate import Setup, locate_skin
+from edge.imaging.photo import load_photo
+from edge.panels import Panel, PanelSite
+from edge.reports.patch_text import format_reading
+from tests.edge.drawn_photos import BLUE, BROWN, DARK, FAIR, GREEN, Drawing, Shot
+
+RINGS_MM = {(-10, -14): (3, 3), (15, -14): (10, 6), (40, 14): (3, 5), (65, 14): (12, 12)}
+
+
+@pytest.mark.parametrize(
+    ("skin", "tag", "ink", "shot"),
+    [
+        (FAIR, (0, 255, 0), (0, 0, 255), Shot(turn_degrees=(25, 15, 20))),
+        (DARK, BLUE, (20, 20, 20), Shot()),
+        (BROWN, GREEN, (190, 25, 35), Shot(radius_mm=22, turn_degrees=(10, 15, 30))),
+    ],
+)
+def test_hard_edged_rings_read_true_on_a_plane_and_on_a_thin_arm(reader, tmp_path, skin, tag, ink, shot):
+    drawing = Drawing(skin)
+    drawing.tag((-45, 0), tag)
+    for at_mm, size_mm in RINGS_MM.items():
+        drawing.ring(np.multiply(at_mm, (1, 0.6)), size_mm, ink)
+    wheals = reader.read(shot.take(drawing, tmp_path / "arm.jpg"), pen=True).wheals
+    assert np.array(sorted((w.longest_mm, w.perpendicular_mm) for w in wheals)) == pytest.approx(
+        np.array([(3, 3), (5, 3), (10, 6), (12, 12)]), abs=0.3
+    )
+
+
+@pytest.mark.parametrize(
+    ("at_mm", "own_shadow_mm", "shade_above_px"),
+    [((-80.5, 0), 0, 0), ((-55, 0), 0.8, 0), ((-55, 0), 2, 0), ((-55, 0), 0, 485), ((-55, 0), 0, 500)],
+    ids=["at the frame's edge", "thin shadow", "wide shadow", "shade 1 mm inside", "shade 3 mm inside"],
+)
+def test_a_shadow_or_the_frame_beside_a_tag_leaves_the_scale(tmp_path, at_mm, own_shadow_mm, shade_above_px):
+    drawing, shot = Drawing(), Shot()
+    drawing.tag(np.add(at_mm, own_shadow_mm), tuple(0.6 * level for level in FAIR))
+    drawing.tag(at_mm)
+    path = shot.take(drawing, tmp_path / "tag.jpg", lambda _, y: np.where(y < shade_above_px, 0.55, 1))
+    (skin,) = locate_skin(load_photo(path), Setup(body_site="back"))
+    ends_mm = skin.surface.to_mm(np.array([shot.px((30, 0)), shot.px((40, 0))]))
+    assert np.linalg.norm(ends_mm[1] - ends_mm[0]) == pytest.approx(10, rel=0.015)
+
+
+def test_two_strips_on_one_photo_keep_their_allergens_and_swapped_axes_are_refused(reader, tmp_path):
+    def site_mm(strip, row, column):
+        return -45 + 72 * (strip - 1) + 22 * (row - 1), 28 * column - 42
+
+    sites = [PanelSite(f"{s}/{c}/{r}", r, c, s) for s in (1, 2) for c in (1, 2) for r in (1, 2, 3)]
+    sizes_mm = [0 if index % 3 == 1 else 3 + index * 0.6 for index in range(12)]
+    drawing, shot = Drawing(), Shot(radius_mm=35, turn_degrees=(0, 0, 180))
+    drawing.tag((-76, 0))
+    for site, size_mm in zip(sites, sizes_mm, strict=True):
+        if size_mm:
+            drawing.ring(site_mm(site.strip, site.row, site.column), (size_mm, size_mm))
+    path, panel = shot.take(drawing, tmp_path / "arm.jpg"), Panel("two", tuple(sites), True)
+    corners = [[shot.px(site_mm(s, *at)) for at in ((1, 1), (1, 2), (3, 2), (3, 1))] for s in (1, 2)]
+    reading = reader.read(path, panel, corners=corners, pen=True)
+    assert [site.longest_mm for site in reading.sites] == pytest.approx(sizes_mm, abs=0.35)
+    with pytest.raises(SkinreadError, match="swap rows and columns"):
+        reader.read(path, panel, corners=[[a, d, c, b] for a, b, c, d in corners], pen=True)
+
+
+def chamber(path, colour):
+    """A flat disc on grainy skin."""
+    rgb = FAIR + np.random.default_rng(0).normal(0, 3, (400, 400, 1))
+    rgb[np.hypot(*np.indices((400, 400)) - 200) < 45] = colour
+    Image.fromarray(rgb.astype(np.uint8)).save(path)
+    return PatchReader().read(path, [72], at=[(200, 200)], mm_per_px=0.1).sites[0]
+
+
+@pytest.mark.parametrize("colour", [(215, 120, 110), (170, 40, 60)], ids=["swollen smooth", "deep red"])
+def test_a_strong_reaction_is_scored_and_not_taken_for_blur_or_a_cover(tmp_path, colour):
+    site = chamber(tmp_path / "red.png", colour)
+    assert (site.result.band, site.reasons) == ("above-standard", ("intense",))
+
+
+@pytest.mark.parametrize(("colour", "fault"), [(FAIR, "blur"), (BLUE, "covered"), ((235,) * 3, "covered")])
+def test_a_smudged_or_covered_chamber_gets_no_score(tmp_path, colour, fault):
+    site = chamber(tmp_path / "hidden.png", colour)
+    assert (site.result.score, site.reasons) == (None, (fault,))
+
+
+@pytest.mark.parametrize(("moved_px", "state"), [(0, "measured"), (40, "unreadable")])
+def test_marks_far_from_a_chamber_say_whether_its_pixels_are_the_same_skin(tmp_path, moved_px, state):
+    rng = np.random.default_rng(1)
+    freckles = np.kron(rng.random((80, 50)) < 0.1, np.full((5, 5), -40))[..., None]
+    paths = [tmp_path / "48.png", tmp_path / "72.png"]
+    for path, shift_px in zip(paths, (0, moved_px), strict=True):
+        rgb = FAIR + rng.normal(0, 1.5, (400, 800, 1))
+        rgb[:, shift_px : shift_px + 250] += freckles
+        Image.fromarray(rgb.astype(np.uint8)).save(path)
+    reading = PatchReader().read(paths, [48, 72], at=[(650, 200)], mm_per_px=0.2)
+    assert reading.sites[0].result.state == state
+    assert ("unread" in format_reading(reading).splitlines()[4].split()) == (state == "unreadable")
