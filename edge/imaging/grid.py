@@ -90,9 +90,8 @@ def corner_grid(skin: Skin, corners_px: Corners, rows: range, columns: range) ->
     if _is_transposed(grid):
         raise SkinreadError(
             "bad-corners",
-            f"The corners seem to swap rows and columns: they put the sites {grid.spacing_mm:.0f} mm apart one "
-            f"way and far more the other. Go first along a row of {len(columns)} sites, not a column of "
-            f"{len(rows)}.",
+            f"The corners seem to swap rows and columns: they put sites only {grid.spacing_mm:.0f} mm apart. "
+            f"Go first along a row of {len(columns)} sites, and then down a column of {len(rows)}.",
         )
     if grid.spacing_mm < _LEAST_SPACING_MM:
         raise SkinreadError(
