@@ -65,11 +65,14 @@ class BaseCommands:
         assert [path["p50_ms"] > 0 for path in figures["paths"]] == [True, True]
 
     def test_help_lists_the_commands_of_every_extra(self, base):
-        assert {"prick", "records", "bench", "train", "study"} <= set(base.run("--help").stdout.split())
+        assert {"prick", "records", "bench", "app", "train", "study"} <= set(
+            base.run("--help").stdout.split()
+        )
 
     @pytest.mark.parametrize(
         ("extra", "words"),
         [
+            ("app", "app"),
             ("onnx", "prick a.jpg --runtime onnx"),
             ("train", "train wheal --out run"),
             ("train", "train patch t.csv --label a --patient b --out model"),

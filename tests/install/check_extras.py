@@ -1,5 +1,7 @@
 """`make check-extras`: the last commit, installed from its git URL, alone and with each extra."""
 
+from dataclasses import replace
+
 import pytest
 
 from edge.practice import PANEL, PHOTO
@@ -8,6 +10,7 @@ from tests.install.installs import CHECKOUT, Install
 from tests.train.clinic.conftest import Clinic
 
 TABLE_COLUMNS = ("--label", "grade", "--patient", "patient")
+STILL_RUNNING = 124  # when `timeout` stopped it
 SMALL_EXPORT = ("--check-images", 8, "--files")
 
 
@@ -32,6 +35,20 @@ def test_onnx_runs_the_network_and_the_forest(tmp_path_factory, patch_words):
     assert reading["model"]["runtime"] == "onnx" and "positive" in column(reading, "result")
     (own,), (expected,) = install.json(*patch_words, "--runtime", "onnx"), install.json(*patch_words)
     assert column(own, "score") == pytest.approx(column(expected, "score"), abs=1e-4)
+
+
+def test_the_app_opens_and_goes_through_its_screens(tmp_path_factory):
+    install = from_git(tmp_path_factory, "app")
+    no_display = {"SDL_VIDEODRIVER": "offscreen", "SDL_AUDIODRIVER": "dummy"}
+    until_stopped = replace(install, launcher=("timeout", 20, *install.launcher))
+    opened = until_stopped.run("app", "--practice", "--store", "records", **no_display)
+    assert opened.returncode == STILL_RUNNING and "Traceback" not in opened.stderr, opened.stderr
+    assert (install.folder / "records").is_dir()
+
+    python = replace(install, launcher=(install.folder / "venv/bin/python",))
+    toured = python.run("-m", "mobile_app.tools.tour", "800x480", "--out", "screens", **no_display)
+    assert toured.returncode == 0, toured.stderr
+    assert len(list((install.folder / "screens").iterdir())) > 10
 
 
 @pytest.fixture(scope="module")

@@ -12,10 +12,10 @@ PACKAGES = ("edge/", "train/", "export/", "mobile_app/", "benchmarks/")
 DATA_KINDS = {
     "edge/models": {".json", ".tflite", ".onnx", ".npz"},
     "edge/panels/data": {".csv", ".txt"},
-    "edge/practice": {".jpg"},
+    "edge/practice": {".jpg", ".json"},
     "edge/reports/fonts": {".ttf", ""},
     "train/wheal/shipped": {".npz"},
-    "mobile_app": {".kv", ".png"},
+    "mobile_app": {".kv", ".png", ".mo", ".po", ".pot"},
 }
 
 
