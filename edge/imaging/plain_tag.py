@@ -29,7 +29,7 @@ def find_plain_tags(photo: Photo, print_scale: float, quickly: bool = False) -> 
         for quad in (quad for colour in colours for quad in _rough_squares(hsv, *colour)):
             quad_px = search.from_working(quad)
             known = any(np.abs(other.roughly_mm(quad_px.mean(axis=0))).max() < TAG_MM / 2 for other in found)
-            if not known and (sighting := _traced(photo, quad_px, print_scale)):
+            if not known and (sighting := _sighting(photo, quad_px, print_scale)):
                 found.append(sighting)
         if found or quickly:
             break
@@ -73,14 +73,19 @@ def _unshaded(photo: Photo, quad_px: Array) -> Photo:
     return replace(photo, to_srgb=share)
 
 
-def _sides(photo: Photo, quad_px: Array) -> Sides | None:
-    """By brightness, which a photo records most sharply, unless a shadow's edge has displaced a side."""
-    unshaded = _unshaded(photo, quad_px)
+def _trace(photo: Photo, quad_px: Array) -> Sides | None:
     # The first pass is wide enough for a side that bows round a child's arm.
-    rough = trace_sides(unshaded, quad_px[None], 0.2)
+    rough = trace_sides(photo, quad_px[None], 0.2)
     if not np.isfinite(rough.corners_px).all():
         return None
-    sharp, by_colour = (trace_sides(view, rough.corners_px, 0.07, rough.bow_px) for view in (photo, unshaded))
+    return trace_sides(photo, rough.corners_px, 0.07, rough.bow_px)
+
+
+def _sides(photo: Photo, quad_px: Array) -> Sides | None:
+    """By brightness, which a photo records most sharply, unless a shadow's edge has displaced a side."""
+    sharp, by_colour = _trace(photo, quad_px), _trace(_unshaded(photo, quad_px), quad_px)
+    if not (sharp and by_colour):
+        return sharp or by_colour
     # Coarse colour moves all four sides alike, and a shadow only one or two.
     apart_px = ((sharp.points_px - by_colour.points_px) * by_colour.normals).sum(axis=-1)
     side_px = np.linalg.norm(quad_px - np.roll(quad_px, 1, axis=0), axis=1).max()
@@ -88,7 +93,7 @@ def _sides(photo: Photo, quad_px: Array) -> Sides | None:
     return by_colour if shaded and by_colour.scatter_px.max() < side_px / 150 else sharp
 
 
-def _traced(photo: Photo, quad_px: Array, print_scale: float) -> Sighting | None:
+def _sighting(photo: Photo, quad_px: Array, print_scale: float) -> Sighting | None:
     if (sides := _sides(photo, quad_px)) is None:
         return None
     corners_px = sides.corners_px[0]

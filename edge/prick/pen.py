@@ -17,6 +17,8 @@ _FAINTEST = (0.13, 0.3)  # absorbance
 _BRIDGES_MM = (0.0, 0.35, 0.7, 1.1, 1.6)  # half the width of the gaps closed, narrowest first
 _SIZES_MM = (1.0, 45.0)
 _TALLEST_DIGIT_MM, _WIDEST_DIGIT_MM = 10.0, 4.5
+_TIGHTEST_RING_MM = 1.6  # in mean diameter; no hand draws a smaller one round a wheal
+_HALF_A_DIGIT_MM = 2.2
 
 
 @dataclass(frozen=True)
@@ -51,15 +53,16 @@ def find_rings(skin: Unwrapped, ignore: Array) -> list[Ring]:
         edge for hole in _holes(ink) if (edge := inner_edge(hole, skin.rgb, density, faintest, PX_PER_MM))
     ]
     strokes = [_strokes_round(edge.points, labels) for edge in traced]
+    shared = [sum(bool(own & other) for other in strokes) > 1 for own in strokes]
     return [
         Ring(
             outline_mm=skin.grid.to_mm(edge.points),
             gap_mm=edge.gap_mm,
             uneven_mm=edge.uneven_mm,
-            like_a_digit=_like_a_digit(edge.points, own, labels),
-            shares_ink=sum(bool(own & other) for other in strokes) > 1,
+            like_a_digit=_like_a_digit(edge.points, own, labels, shares_ink),
+            shares_ink=shares_ink,
         )
-        for edge, own in zip(traced, strokes, strict=True)
+        for edge, own, shares_ink in zip(traced, strokes, shared, strict=True)
     ]
 
 
@@ -129,12 +132,15 @@ def _strokes_round(edge: Array, labels: Array) -> set[int]:
     return set(np.unique(window[line > 0]).tolist()) - {0}
 
 
-def _like_a_digit(edge: Array, own: set[int], labels: Array) -> bool:
+def _like_a_digit(edge: Array, own: set[int], labels: Array, shares_ink: bool) -> bool:
     """The loop of a 4, 6, 8 or 9 has more ink hanging from it, and a 0 is narrow, with a digit beside it."""
     (x, y), sides, degrees = cv2.minAreaRect(edge.astype(np.float32))
     short_px, long_px = sorted(sides)
     if long_px > _TALLEST_DIGIT_MM * PX_PER_MM or short_px > _WIDEST_DIGIT_MM * PX_PER_MM:
         return False
+    halved = shares_ink and short_px < _HALF_A_DIGIT_MM * PX_PER_MM  # as an 8 or a slashed 0 is
+    if halved or (short_px + long_px) / 2 < _TIGHTEST_RING_MM * PX_PER_MM:
+        return True
     pad = int(long_px + 6 * PX_PER_MM)
     corner = np.array([max(0, int(x) - pad), max(0, int(y) - pad)])
     window = labels[corner[1] : int(y) + pad, corner[0] : int(x) + pad]

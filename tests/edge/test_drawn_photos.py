@@ -1,3 +1,4 @@
+import cv2
 import numpy as np
 import pytest
 from PIL import Image
@@ -7,7 +8,7 @@ from edge.imaging.locate import Setup, locate_skin
 from edge.imaging.photo import load_photo
 from edge.panels import Panel, PanelSite
 from edge.reports.patch_text import format_reading
-from tests.edge.drawn_photos import BLUE, BROWN, DARK, FAIR, GREEN, Drawing, Shot
+from tests.edge.drawn_photos import BLUE, BLUE_INK, BROWN, DARK, FAIR, GREEN, Drawing, Shot
 
 RINGS_MM = {(-10, -14): (3, 3), (15, -14): (10, 6), (40, 14): (3, 5), (65, 14): (12, 12)}
 
@@ -29,6 +30,18 @@ def test_hard_edged_rings_read_true_on_a_plane_and_on_a_thin_arm(reader, tmp_pat
     assert np.array(sorted((w.longest_mm, w.perpendicular_mm) for w in wheals)) == pytest.approx(
         np.array([(3, 3), (5, 3), (10, 6), (12, 12)]), abs=0.3
     )
+
+
+@pytest.mark.parametrize(("height_px", "weight"), [(60, 8), (80, 1), (100, 1), (100, 10)])
+def test_printed_digits_are_no_rings_and_a_2_mm_ring_is_one(reader, tmp_path, height_px, weight):
+    drawing = Drawing()
+    drawing.tag((-55, 0))
+    drawing.ring((0, -20), (2, 2))
+    size = cv2.getFontScaleFromHeight(0, height_px, weight)
+    for index, text in enumerate(("4", "6", "8", "9", "10", "20")):
+        cv2.putText(drawing.rgb, text, (1500 + 350 * index, 1400), 0, size, BLUE_INK, weight)
+    wheals = reader.read(Shot().take(drawing, tmp_path / "digits.jpg"), pen=True).wheals
+    assert [wheal.longest_mm for wheal in wheals] == pytest.approx([2], abs=0.2)
 
 
 @pytest.mark.parametrize(
