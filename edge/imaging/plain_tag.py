@@ -68,7 +68,8 @@ def _unshaded(photo: Photo, quad_px: Array) -> Photo:
     def share(stored: Array) -> Array:
         amounts = (to_linear(photo.to_srgb(stored)) @ unmix).clip(1e-4)
         levels = 255 * to_srgb(amounts[..., :1] / amounts.sum(axis=-1, keepdims=True))
-        return np.rint(levels).astype(np.uint8).repeat(3, axis=-1)
+        grey: Array = np.rint(levels).astype(np.uint8).repeat(3, axis=-1)
+        return grey
 
     return replace(photo, to_srgb=share)
 

@@ -5,6 +5,7 @@ import textwrap
 import numpy as np
 from PIL import Image
 
+from edge.arrays import Array
 from edge.imaging.photo import Photo
 from edge.patch.features import CHAMBER_RADIUS_MM
 from edge.patch.reading import PatchReading
@@ -33,7 +34,7 @@ def draw_overlay(photo: Photo, reading: PatchReading, index: int = 0) -> Image.I
         result = " ".join(filter(None, (score_text(visit), band_text(visit), visit.trend)))
         text = "\n".join([*textwrap.wrap(name, _LETTERS, max_lines=3, placeholder="…"), result])
         style = {"font": font, "anchor": "ma", "align": "center", "spacing": 1}
-        box = np.array(sheet.draw.textbbox((x, y + ring_px), text, **style))  # type: ignore[arg-type]
+        box: Array = np.array(sheet.draw.textbbox((x, y + ring_px), text, **style))  # type: ignore[arg-type]
         sheet.draw.rounded_rectangle((box + np.array([-4, -5, 4, 3])).tolist(), 4, colour)
         sheet.draw.text((x, y + ring_px), text, "white", **style)  # type: ignore[arg-type]
     seen = reading.photos[index]
