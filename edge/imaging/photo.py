@@ -6,6 +6,7 @@ import warnings
 from contextlib import nullcontext
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -143,6 +144,8 @@ def _open(file: BinaryIO) -> Image.Image:
         return Image.open(file, formats=_FORMATS[:1])
     except UnidentifiedImageError:
         # Loading the other decoders takes longer than reading a JPEG.
+        if not find_spec("pi_heif"):  # on Android, where the system decodes HEIC
+            return Image.open(file, formats=_FORMATS)
         import pi_heif
 
         pi_heif.register_heif_opener()

@@ -3,6 +3,7 @@
 import io
 from collections.abc import Callable, Sequence
 from functools import lru_cache
+from importlib.util import find_spec
 
 import cv2
 import numpy as np
@@ -56,6 +57,8 @@ def _from_primaries(primaries_xy: Sequence[tuple[float, float]], linear: Array) 
 
 @lru_cache(maxsize=8)
 def _from_icc(profile: bytes, mode: str) -> Convert | None:
+    if not find_spec("PIL._imagingcms"):  # on Android, where the system has turned the photo to sRGB
+        return None
     from PIL import ImageCms
 
     try:
