@@ -2,12 +2,13 @@ PYTHON ?= python3
 BIN := .venv/bin
 SYNC := $(BIN)/uv sync --quiet --frozen --inexact --compile-bytecode
 
-.PHONY: demo test lint check-wheel check-extras check-devices compact fcn-vgg16 patch-forest install install-all
+.PHONY: demo app apk messages screenshots test lint check-wheel check-extras check-devices compact fcn-vgg16 patch-forest install install-all
 
 demo: install
 	$(BIN)/skinread demo
 
 test: install-all
+	.ci/graphics
 	$(BIN)/pytest -q
 
 lint: install-all
@@ -40,6 +41,24 @@ patch-forest: install-all
 	rm -rf edge/models/patch-forest
 	$(BIN)/skinread train patch runs/patch.csv --label grade --patient patient --site site --hours hours \
 		--leaf-rows 200 --out edge/models/patch-forest
+
+app: $(BIN)/uv
+	$(SYNC) --no-dev --extra app
+	$(BIN)/skinread app
+
+# Buildozer installs packages with pip, so it has an environment of its own.
+apk:
+	rm -rf build/apk
+	$(PYTHON) -m mobile_app.tools.stage build/apk
+	$(PYTHON) -m venv build/tools
+	build/tools/bin/pip install --quiet "buildozer==1.6.0" "cython<3" setuptools
+	. build/tools/bin/activate && cd mobile_app && buildozer android debug
+
+messages: install-all
+	$(BIN)/python -m mobile_app.tools.catalogue
+
+screenshots: install-all
+	$(BIN)/python -m mobile_app.tools.screenshots
 
 install: $(BIN)/uv
 	$(SYNC) --no-dev

@@ -1,5 +1,6 @@
 """The app: which screen is shown, the work that runs behind it, the alarm and the lock."""
 
+import gc
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from datetime import datetime, timedelta
@@ -15,7 +16,7 @@ from edge.errors import SkinreadError
 from edge.records import clock
 from edge.records.store import Store
 from mobile_app import faults, practice, theme, words
-from mobile_app.alarms import Alarms, Chime
+from mobile_app.alarms import Alarm, Alarms, Chime
 from mobile_app.clinic import Clinic
 from mobile_app.i18n import _
 from mobile_app.platform import Device
@@ -66,6 +67,7 @@ class SkinreadApp(App):
         self.start(routes.first_screen(self))
         if self._practise:
             self.practise()
+        gc.freeze()  # or every full collection walks all of the loaded modules, and a touch waits for it
         return self.shell
 
     def on_stop(self) -> None:
@@ -194,12 +196,17 @@ class SkinreadApp(App):
         if real and idle and not self.jobs:
             self.lock()
         self.screen.tick()
-        sides = ", ".join(_(words.SIDES[alarm.side]) for alarm in self.alarms.ringing(now))
+        sides = ", ".join(map(self._arm_of, self.alarms.ringing(now)))
         if sides != self._ringing:
             self._ringing = sides
             self.shell.set_alarm(sides and _("Time to read: {arms}").format(arms=sides), self._silence)
         if sides:
             self.chime.play()
+
+    def _arm_of(self, alarm: Alarm) -> str:
+        side = _(words.SIDES[alarm.side])
+        elsewhere = isinstance(self.screen, CaseScreen) and self.screen.case.test.id != alarm.test
+        return _("{side} of another test").format(side=side) if elsewhere else side
 
     def _silence(self) -> None:
         self.alarms.silence(self.now())

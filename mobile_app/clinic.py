@@ -12,6 +12,7 @@ from edge.patch import model as patch_model
 from edge.patch.reader import PatchReader
 from edge.prick import reader as prick_reader
 from edge.records import patch, prick, timers
+from edge.records.panels import Kind
 from edge.records.patient import Patient, one_line
 from edge.records.photos import NewPhoto
 from edge.records.record import AnyTest, PrickTest, SkinTest
@@ -89,6 +90,10 @@ class Case(Generic[AnyTest]):
     patient: Patient
     test: AnyTest
     images: dict[str, Photo] = field(default_factory=dict)  # by capture id
+
+    @property
+    def kind(self) -> Kind:
+        return "prick" if isinstance(self.test, PrickTest) else "patch"
 
     def save(self, test: AnyTest, *photos: NewPhoto) -> None:
         self.test = self.clinic.store.save(test, *photos)

@@ -3,10 +3,12 @@
 from collections.abc import Iterable, Mapping
 from datetime import datetime, timedelta
 
+from edge.panels import Panel
 from edge.patch.grades import Grade
 from edge.patch.reading import Visit
 from edge.prick.site import Site
 from edge.records import grading
+from edge.records.panels import Kind, site_numbers
 from edge.records.patch import Due
 from edge.records.patient import Patient
 from edge.records.record import PatchTest, PrickTest, Relevance, SkinTest
@@ -45,6 +47,10 @@ def identifiers(patient: Patient) -> str:
 
 def kind(test: SkinTest) -> str:
     return _("Prick test") if isinstance(test, PrickTest) else _("Patch test")
+
+
+def numbered(panel: Panel, index: int, kind: Kind = "patch") -> str:
+    return f"{site_numbers(panel, kind)[index] or ''}  {panel.sites[index].allergen}".strip()
 
 
 def reasons(codes: Iterable[str], table: Mapping[str, str]) -> str:
@@ -96,14 +102,15 @@ def score(visit: Visit | None) -> Told:
     return f"{_(text)} {score_text(visit)}", tone
 
 
-def minutes_and_seconds(span: timedelta) -> str:
-    return "{}:{:02}".format(*divmod(max(0, int(span.total_seconds())), 60))
+def to_go(side: str, span: timedelta) -> str:
+    time = "{}:{:02}".format(*divmod(max(0, int(span.total_seconds())), 60))
+    return _("{side}: {time} to go").format(side=_(SIDES[side]), time=time)
 
 
 def countdown(one: Countdown) -> Told:
     side = _(SIDES[one.timer.side])
     if one.phase == "early":
-        return f"{side} {minutes_and_seconds(one.remaining)}", "info"
+        return to_go(one.timer.side, one.remaining), "info"
     minutes = (one.due - one.remaining - one.timer.started) // timedelta(minutes=1)
     if one.phase == "ready":
         return _("{side}: read now, {n} min").format(side=side, n=minutes), "good"

@@ -20,7 +20,7 @@ def corner_places(panel: Panel, strip: int) -> list[Place]:
 
 
 def sites_between(panel: Panel, strip: int, corners_px: Mapping[Place, Point]) -> dict[PanelSite, Point]:
-    """Roughly where the corners put each site, to show while they are moved. A reading allows for the curve."""
+    """Roughly where the corners put each site, to show while they are moved."""
     places = corner_places(panel, strip)
     (top, left), (bottom, right) = places[0], places[2]
     grid = SiteGrid(np.array([corners_px[p] for p in places]), range(top, bottom + 1), range(left, right + 1))

@@ -5,7 +5,7 @@ from itertools import count
 from typing import Literal
 
 from edge.errors import SkinreadError
-from edge.imaging.paper import COLUMNS, ROWS
+from edge.imaging.paper import COLUMNS, ROWS, Strip
 from edge.panels import BUILT_IN_PANELS, PATCH_PANELS, Panel, PanelSite, load_panel, load_patch_panel
 from edge.panels.load import MAX_POSITION
 from edge.panels.names import is_food, possible_controls
@@ -59,3 +59,11 @@ def free_place(panel: Panel) -> tuple[int, int, int]:
     taken = {(site.row, site.column, site.strip) for site in panel.sites}
     places = ((r, c, s) for s in count(1) for c in range(1, COLUMNS + 1) for r in range(1, ROWS + 1))
     return next(place for place in places if place not in taken)
+
+
+def site_numbers(panel: Panel, kind: Kind) -> list[int | None]:
+    """A chamber's is its place in the list. A prick site's is the printed strip's, if the panel fits it."""
+    if kind == "patch":
+        return list(range(1, len(panel.sites) + 1))
+    fits = all(site.row <= ROWS and site.column <= COLUMNS for site in panel.sites)
+    return [Strip(site.strip).site_number(site.row, site.column) if fits else None for site in panel.sites]

@@ -53,17 +53,18 @@ def ask_medicines(screen: CaseScreen[Any], then: Action | None = None) -> None:
                 for name in dict.fromkeys((*within, *taken))
             ),
             Button(_("Another medicine"), other),
-            buttons=[
-                None if taken else sheet.cancel(),
-                Button(_("Done") if taken else _("None of these"), sheet.closing(finish), "primary"),
-            ],
+            # At the end of the list, so that no question is passed unseen.
+            None if taken else Button(_("None of these"), sheet.closing(finish), "primary"),
+            buttons=[Button(_("Done"), sheet.closing(finish), "primary") if taken else sheet.cancel()],
         )
 
     show()
 
 
 def _window(within: str | None) -> str:
-    return _("When: {time}").format(time=_(within)) if within else ""
+    if within and within[0].isdigit():
+        return _("In the last {time}").format(time=_(within))
+    return _(within or "")
 
 
 def notes_item(screen: CaseScreen[Any]) -> Item:

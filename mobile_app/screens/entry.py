@@ -3,6 +3,7 @@
 from kivy.metrics import dp
 from kivy.uix.widget import Widget
 
+from edge.errors import SkinreadError
 from edge.records.store import Store
 from mobile_app import theme, words
 from mobile_app.i18n import _
@@ -43,6 +44,8 @@ class Welcome(Entry):
 
 
 class Unlock(Entry):
+    damaged = False  # only then may the records be replaced without their passphrase
+
     def body(self) -> Widget:
         self.secret = Field(_("Passphrase or recovery code"), secret=True)
         self.secret.on_enter(self.unlock)
@@ -52,7 +55,7 @@ class Unlock(Entry):
             Card(heading(_("Locked")), self.secret.labelled(), Button(_("Unlock"), self.unlock, "primary")),
             self.timers,
             self.practice(),
-            self.restore(),
+            self.restore() if self.damaged else None,
             small(_("Timers run and sound while the app is locked.")),
             width=dp(440),
         )
@@ -60,10 +63,16 @@ class Unlock(Entry):
     def tick(self) -> None:
         now = self.app.now()
         self.timers.text = "\n".join(
-            f"{_(words.SIDES[alarm.side])} {words.minutes_and_seconds(alarm.due - now)}"
-            for alarm in self.app.alarms.all
+            words.to_go(alarm.side, alarm.due - now) for alarm in self.app.alarms.all
         )
 
     def unlock(self) -> None:
         secret, self.secret.text = self.secret.text, ""
-        self.app.work(_("Unlocking…"), lambda: Store(self.app.device.records, secret), self.app.admit)
+        self.app.work(
+            _("Unlocking…"), lambda: Store(self.app.device.records, secret), self.app.admit, self.refused
+        )
+
+    def refused(self, error: BaseException) -> None:
+        self.damaged = isinstance(error, SkinreadError) and error.code == "damaged-store"
+        self.app.refresh()
+        self.app.report(error)

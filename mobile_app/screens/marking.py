@@ -6,9 +6,12 @@ from typing import TYPE_CHECKING, Any
 from kivy.uix.widget import Widget
 
 from edge.arrays import Point
+from edge.panels import PanelSite
 from edge.records import corners, photos
+from mobile_app import words
 from mobile_app.clinic import Case
 from mobile_app.i18n import _
+from mobile_app.screens.marks import frame_marks
 from mobile_app.screens.screen import CaseScreen
 from mobile_app.widgets.basic import Child, Note, small
 from mobile_app.widgets.controls import Button, choice
@@ -29,7 +32,9 @@ class Marking(CaseScreen[Any]):
             self.view.show(image)
 
     def laid_out(self, *panel: Child, footer: list[Child]) -> Widget:
-        return self.beside(self.view, self.scroll(*panel), footer, 0.6)
+        return self.beside(
+            self.view, self.scroll(*panel), footer, 0.6 if len(panel) > 1 and panel[1] else 0.72
+        )
 
 
 class Corners(Marking):
@@ -43,6 +48,10 @@ class Corners(Marking):
 
     def step(self) -> str:
         return _("Corner sites")
+
+    def enter(self) -> None:
+        if all(self.placed.values()):
+            frame_marks(self.view)
 
     def missing(self, strip: int) -> list[corners.Place]:
         return [at for at in corners.corner_places(self.test.panel, strip) if at not in self.placed[strip]]
@@ -76,12 +85,15 @@ class Corners(Marking):
 
     def draw(self) -> None:
         self.view.marks = [
-            Mark(at_px, (site.allergen,), tone="info" if strip == self.strip else "plain")
+            Mark(at_px, (self.label(site),), tone="info" if strip == self.strip else "plain")
             for strip in self.strips
             if not self.missing(strip)
             for site, at_px in corners.sites_between(self.test.panel, strip, self.placed[strip]).items()
         ]
         self.view.redraw()
+
+    def label(self, site: PanelSite) -> str:
+        return words.numbered(self.test.panel, self.test.panel.sites.index(site), self.case.kind)
 
     def place(self, at_px: Point) -> None:
         if missing := self.missing(self.strip):

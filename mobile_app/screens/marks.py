@@ -39,8 +39,10 @@ def _prick_marks(test: PrickTest, photo: str, chosen: int | None) -> list[Mark]:
 
 def _patch_marks(test: PatchTest, photo: str) -> list[Mark]:
     (day,) = (one for one in test.days if one.capture == photo)
-    visits = {site: patch.machine_visit(test, index, day) for index, site in enumerate(test.panel.sites)}
-    return [Mark(visit.at_px, (site.allergen,)) for site, visit in visits.items() if visit and visit.at_px]
+    visits = {index: patch.machine_visit(test, index, day) for index in range(len(test.panel.sites))}
+    return [
+        Mark(one.at_px, (words.numbered(test.panel, i),)) for i, one in visits.items() if one and one.at_px
+    ]
 
 
 def frame_marks(view: PhotoView) -> None:
@@ -51,5 +53,6 @@ def frame_marks(view: PhotoView) -> None:
     (left, right), (top, bottom) = ((min(axis), max(axis)) for axis in zip(*points, strict=True))
     room = (_MARGIN - 1) * max(right - left, bottom - top)
     return view.look_at(
-        ((left + right) / 2, (top + bottom) / 2 + room / 5), (right - left + room * 0.6, bottom - top + room)
+        ((left + right) / 2, (top + bottom) / 2 + room / 8),
+        (right - left + room * 0.6, bottom - top + room * 0.7),
     )

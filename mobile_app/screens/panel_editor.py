@@ -24,8 +24,10 @@ if TYPE_CHECKING:
 Change = Callable[[Panel], object]
 
 
-def _editor(screen: Screen, panel: Panel, on_back: bool, change: Change, *buttons: Button) -> Widget:
-    cards = strip_cards(panel, on_back, partial(_site_menu, panel, change))
+def _editor(
+    screen: Screen, panel: Panel, kind: panels.Kind, on_back: bool, change: Change, *buttons: Button
+) -> Widget:
+    cards = strip_cards(panel, kind, on_back, partial(_site_menu, panel, change))
     return screen.page(
         small(_("Tap a site to skip or replace it. A skipped site keeps its place.")),
         rows_of(min(len(cards), 2) if screen.app.wide else 1, cards),
@@ -69,7 +71,7 @@ class CasePanel(CaseScreen[Any]):
 
     def body(self) -> Widget:
         on_back = not isinstance(self.test, PrickTest) or self.test.setup.body_site == "back"
-        return _editor(self, self.test.panel, on_back, self.change)
+        return _editor(self, self.test.panel, self.case.kind, on_back, self.change)
 
     def change(self, panel: Panel) -> None:
         test = self.test
@@ -91,7 +93,12 @@ class ClinicPanel(Screen):
         question = _("Tests that used this panel keep their own copy.")
         delete = partial(confirm, _("Delete this panel?"), question, _("Delete"), self.delete, "danger")
         return _editor(
-            self, self.panel, self.kind == "patch", self.change, Button(_("Delete"), delete, "danger")
+            self,
+            self.panel,
+            self.kind,
+            self.kind == "patch",
+            self.change,
+            Button(_("Delete"), delete, "danger"),
         )
 
     def change(self, panel: Panel) -> None:

@@ -32,6 +32,10 @@ _GRADES: dict[Grade, str] = {"-": "−", "?+": "?+", "+": "+", "++": "++", "+++"
 _CROP_PX, _DRIVERS = 192, 3
 
 
+def _scored(visit: Visit | None) -> str:
+    return words.joined(words.score(visit)[0], _(_TRENDS[visit.trend]) if visit and visit.trend else "")
+
+
 class PatchReview(CaseScreen[PatchTest]):
     def __init__(self, app: "SkinreadApp", case: Case[PatchTest]) -> None:
         super().__init__(app, case)
@@ -40,7 +44,8 @@ class PatchReview(CaseScreen[PatchTest]):
         self.crops: dict[tuple[int, int], Any] = {}
 
     def step(self) -> str:
-        return _("Grading day {n}").format(n=self.day)
+        chamber = None if self.chamber is None else words.numbered(self.test.panel, self.chamber)
+        return words.joined(_("Grading day {n}").format(n=self.day), chamber)
 
     def enter(self) -> None:
         test = self.test
@@ -109,10 +114,8 @@ class PatchReview(CaseScreen[PatchTest]):
         ]
         valid = grading.is_valid(test, index)
         return Item(
-            f"{index + 1}  {test.panel.sites[index].allergen}",
-            words.joined(words.score(visit)[0], _(_TRENDS.get(visit.trend or "", "")))
-            if visit and valid
-            else "",
+            words.numbered(test.panel, index),
+            _scored(visit) if visit and valid else "",
             partial(self.choose, index) if valid else None,
             below=Badge(*(words.graded(grade) if valid else words.grade(test, index))),
             end=Row(
@@ -140,8 +143,11 @@ class PatchReview(CaseScreen[PatchTest]):
         positive = grading.final_grade(test, index) in grading.POSITIVE
         drivers = [driver_text(one) for one in visit.drivers[:_DRIVERS]] if visit else []
         return [
-            heading(f"{index + 1}  {test.panel.sites[index].allergen}"),
-            rows_of(min(3, len(test.days)), [self.day_column(index, one) for one in test.days]),
+            heading(words.numbered(test.panel, index)),
+            rows_of(
+                min(3 if self.roomy else 2, len(test.days)),
+                [self.day_column(index, one) for one in test.days],
+            ),
             Note(words.reasons(doubts, REASONS)) if doubts else None,
             Row(Text(_("Is it raised?"), bold=True), raised),
             choice(_GRADES, finding.grade, set_grade, 4 if self.narrow_for(len(_GRADES)) else 0),
@@ -152,6 +158,10 @@ class PatchReview(CaseScreen[PatchTest]):
             small(from_edge(test.reading.model.meaning)) if test.reading else None,
         ]
 
+    @property
+    def roomy(self) -> bool:
+        return bool(self.app.shell.height > dp(660) and self.app.shell.width >= dp(1080))
+
     def narrow_for(self, buttons: int) -> bool:
         room = self.app.shell.width / (1.85 if self.app.wide else 1) - 2 * theme.PAD
         return bool(room < buttons * (theme.TOUCH + dp(6)))
@@ -159,15 +169,14 @@ class PatchReview(CaseScreen[PatchTest]):
     def day_column(self, index: int, day: PatchDay) -> Column:
         visit, grade = self.visit(index, day), day.findings[index].grade
         crop, centred = self.crops.get((index, day.day)), {"center_x": 0.5}
-        score = Badge(*words.score(visit))
+        score = Badge(_scored(visit), words.score(visit)[1])
         score.pos_hint = centred
-        side = dp(180) if self.app.shell.height > dp(660) and self.app.wide else dp(96)
+        side = dp(170) if self.roomy else dp(96)
         title = words.joined(_("Day {n}").format(n=day.day), grade and _GRADES[grade])
         return Column(
             Text(title, theme.SMALL, bold=day.day == self.day, halign="center"),
             Picture(crop, side, pos_hint=centred) if crop else None,
             score,
-            small(_(_TRENDS[visit.trend]), halign="center") if visit and visit.trend else None,
             spacing=dp(3),
             pos_hint={"top": 1},
         )

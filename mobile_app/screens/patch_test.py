@@ -35,7 +35,9 @@ class PatchSteps(CaseScreen[PatchTest]):
         top, footer = (
             self.day_0() if not test.applied else self.wearing() if not test.removed else self.reading()
         )
-        cards = strip_cards(test.panel, True, self.toggle_lifted if test.removed else None, test.lifted)
+        cards = strip_cards(
+            test.panel, "patch", True, self.toggle_lifted if test.removed else None, test.lifted
+        )
         rest = [details.medicines_item(self), details.notes_item(self), details.discard_button(self)]
         if self.app.wide:
             return self.two_columns([*top, *rest], cards, footer)

@@ -94,7 +94,7 @@ class PhotoCheck(CaseScreen[Any]):
             Button(_("Scale"), partial(self.go, Scale)),
             Button(_("Remove"), remove, "danger"),
         )
-        return self.beside(self.view, self.scroll(*notes, tools), footer)
+        return self.beside(self.view, self.scroll(*notes, tools), footer, 0.46)
 
     def first_glance(self, glance: Preview) -> list[Child]:
         scaled = any(one.name == self.name and one.mm_per_px for one in self.test.captures)

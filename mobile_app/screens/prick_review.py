@@ -172,7 +172,7 @@ class PrickReview(CaseScreen[PrickTest]):
             Button(_("Redraw"), partial(self.use, "draw") if seen else None),
             Button(_("Tap wheal"), partial(self.use, "tap") if seen else None),
             Button(_("Remove") if site.state == "measured" else _("Flat"), flat),
-            Button(_("Spoilt"), partial(self.mark, "contaminated")),
+            Button(_("Contaminated"), partial(self.mark, "contaminated")),
             Button(_("Not tested"), partial(self.mark, "not-tested")),
         ]
         return [

@@ -8,7 +8,6 @@ from kivy.uix.widget import Widget
 
 from edge.records import patch, signing
 from edge.records.clock import shown_time
-from edge.records.documents import kind_name
 from edge.records.record import PatchTest, PrickTest
 from mobile_app import words
 from mobile_app.i18n import N_, _
@@ -34,7 +33,7 @@ class ReportScreen(CaseScreen[Any]):
 
     def body(self) -> Widget:
         test = self.test
-        signed = _("Signed by {name}, {time}").format(
+        signed = _("Signed by {name}\n{time}").format(
             name=test.signature.by, time=shown_time(test.signature.at)
         )
         amended = _("Version {n}, amended: {reason}").format(n=test.version, reason=test.amendment)
@@ -86,7 +85,7 @@ class ReportScreen(CaseScreen[Any]):
     def name_of(self, file: str) -> str:
         """No file is named after the patient."""
         practice = "practice-" * self.test.simulated
-        return f"{practice}{kind_name(type(self.test))}-{self.test.id[:8]}-v{self.test.version}-{file}"
+        return f"{practice}{self.case.kind}-{self.test.id[:8]}-v{self.test.version}-{file}"
 
     def view(self, file: str) -> None:
         self.app.work(

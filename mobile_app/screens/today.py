@@ -95,6 +95,7 @@ class Today(Screen):
         if store.practice:
             return None
         return Card(
+            heading(_("Backup")),
             Note(words.backup_age(store.backup_age()), "warn" if store.backup_is_due() else "good", True),
             Button(_("Back up now"), lambda: backups.back_up(self.app)),
         )

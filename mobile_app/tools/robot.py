@@ -11,6 +11,7 @@ from kivy.clock import Clock
 from kivy.core.window import Window
 from kivy.graphics.opengl import GL_RGBA, GL_UNSIGNED_BYTE, glFinish, glReadPixels
 from kivy.input.motionevent import MotionEvent
+from kivy.lang import Builder
 from kivy.uix.widget import Widget
 from PIL import Image
 
@@ -28,9 +29,9 @@ _ids = count()
 
 
 class Finger(MotionEvent):
-    def __init__(self, at: Sequence[float]) -> None:
+    def __init__(self, at: Sequence[float], is_double_tap: bool = False) -> None:
         super().__init__("robot", next(_ids), at, is_touch=True, type_id="touch")
-        self.profile = ["pos"]
+        self.profile, self.is_double_tap = ["pos"], is_double_tap
         EventLoop.post_dispatch_input("begin", self)
 
     def depack(self, at: Sequence[float]) -> None:
@@ -67,6 +68,7 @@ class Robot:
     def frame(self) -> None:
         Clock.tick()
         Clock.tick_draw()
+        Builder.sync()
 
     def settle(self) -> None:
         """Until the work is done and the screen stands still."""

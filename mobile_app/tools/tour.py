@@ -16,15 +16,21 @@ from mobile_app.command import window_size
 from mobile_app.window import open_window
 
 
+def open_hidden_window(size: tuple[int, int]) -> None:
+    """On Linux it needs Mesa, and no display. Elsewhere the window shows."""
+    if sys.platform == "linux":
+        os.environ["SDL_VIDEODRIVER"] = "offscreen"
+    os.environ.update(SDL_AUDIODRIVER="dummy", KIVY_METRICS_DENSITY="1", KIVY_METRICS_FONTSCALE="1")
+    open_window(size)
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("size", type=window_size)
     parser.add_argument("--out", type=Path, help="a folder for the screenshots")
     parser.add_argument("--start-only", action="store_true", help="stop once the first screen is drawn")
     args = parser.parse_args()
-    os.environ.setdefault("SDL_VIDEODRIVER", "offscreen")
-    os.environ.setdefault("SDL_AUDIODRIVER", "dummy")
-    open_window(args.size)
+    open_hidden_window(args.size)
 
     from mobile_app.platform.desktop import Desktop
     from mobile_app.tools.robot import Robot

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 from typing import Any
 
-from kivy.graphics import Color, RoundedRectangle
+from kivy.graphics import Color, Rectangle, RoundedRectangle
 from kivy.metrics import dp
 from kivy.uix.boxlayout import BoxLayout
 from kivy.uix.label import Label
@@ -33,7 +33,9 @@ def paint(widget: Widget, fill: Colour, radius: float = theme.RADIUS, border: Co
     with widget.canvas.before:
         for colour, inset in [(border, 0), (fill, dp(1))] if border else [(fill, 0)]:
             ground = Color(*colour)
-            shapes.append((RoundedRectangle(radius=[max(0, radius - inset)], segments=6), inset))
+            shapes.append(
+                (RoundedRectangle(radius=[radius - inset], segments=6) if radius else Rectangle(), inset)
+            )
 
     def follow(*args: object) -> None:
         for shape, inset in shapes:

@@ -17,7 +17,7 @@ from edge.arrays import Point
 from edge.imaging.photo import Photo
 from mobile_app import theme
 from mobile_app.theme import GAP, TOUCH, Tone
-from mobile_app.widgets.basic import Row, lettering, paint
+from mobile_app.widgets.basic import Column, lettering, paint
 from mobile_app.widgets.controls import Button, soon
 from mobile_app.widgets.pictures import texture_of
 
@@ -58,11 +58,12 @@ class PhotoView(StencilView):
         self.canvas.add(self._drawing)
         self.redraw = Clock.create_trigger(self._draw, -1)
         self.bind(pos=self.redraw, size=self.redraw)
-        zooms = {"−": partial(self.zoom, 1 / _STEP), "+": partial(self.zoom, _STEP), "↔": self.fit}
+        zooms = {"+": partial(self.zoom, _STEP), "−": partial(self.zoom, 1 / _STEP), "↔": self.fit}
         keys = [Button(sign, action, "bar", True, size=theme.LARGE) for sign, action in zooms.items()]
         for key in keys:
             key.repeats = True
-        self._keys = Row(*keys, size_hint_x=None, width=3 * TOUCH + 2 * dp(4), spacing=dp(4))
+        self._keys = Column(*keys, size_hint_x=None, width=TOUCH, spacing=dp(4))
+        self._gutter = TOUCH + GAP if zoomable else 0
         if zoomable:
             self.add_widget(self._keys)
 
@@ -82,21 +83,30 @@ class PhotoView(StencilView):
         self.redraw()
 
     @property
+    def clear_size(self) -> Point:
+        """Of the part that the zoom keys leave clear."""
+        return max(1, self.width - self._gutter), max(1, self.height)
+
+    @property
+    def middle(self) -> Point:
+        return self.center_x - self._gutter / 2, self.center_y
+
+    @property
     def scale(self) -> float:
-        return max(1e-6, float(min(self.size / self.span_px)))
+        return float(min(self.clear_size / self.span_px))
 
     def to_screen(self, points_px: Any) -> Any:
-        return (np.add(points_px, 0.5) - self.centre_px) * (self.scale, -self.scale) + self.center
+        return (np.add(points_px, 0.5) - self.centre_px) * (self.scale, -self.scale) + self.middle
 
     def to_photo(self, at: Sequence[float]) -> Point:
-        x, y = (np.subtract(at, self.center) / (self.scale, -self.scale) + self.centre_px - 0.5).tolist()
+        x, y = (np.subtract(at, self.middle) / (self.scale, -self.scale) + self.centre_px - 0.5).tolist()
         return x, y
 
     def zoom(self, factor: float, about: Sequence[float] | None = None) -> None:
         if self.photo:
-            whole = min(np.divide(self.size, self.photo.size_px))
+            whole = min(np.divide(self.clear_size, self.photo.size_px))
             factor = min(max(self.scale * factor, whole), max(dp(_MOST_ZOOM), whole)) / self.scale
-            fixed_px = np.array(self.to_photo(about or self.center))
+            fixed_px = np.array(self.to_photo(about or self.middle))
             self.look_at(fixed_px + (self.centre_px - fixed_px) / factor, (self.span_px / factor).tolist())
 
     def on_touch_down(self, touch: Any) -> bool:
@@ -153,7 +163,7 @@ class PhotoView(StencilView):
         return bool(self.photo and self.photo.contains(np.array(at_px)))
 
     def _draw(self, *args: object) -> None:
-        self._keys.pos = self.right - self._keys.width - GAP, self.y + GAP
+        self._keys.pos = self.right - self._keys.width - dp(4), self.y + dp(4)
         self._drawing.clear()
         if not self.photo:
             return
@@ -169,9 +179,6 @@ class PhotoView(StencilView):
                 size=(width_px * self.scale, height_px * self.scale),
             ),
         )
-        room = self._room()
-        for mark in sorted(self.marks, key=lambda mark: mark.chosen):
-            self._draw_mark(mark, room)
         if len(self._stroke) > 1:
             self._add(theme.WHITE, Line(points=self.to_screen(self._stroke).ravel().tolist(), width=dp(1.5)))
         for at_px in self.handles.values():
@@ -179,6 +186,9 @@ class PhotoView(StencilView):
             self._add(theme.DEEP, Line(circle=(x, y, dp(16)), width=dp(2.6)))
             self._add(theme.WHITE, Line(circle=(x, y, dp(16)), width=dp(1.3)))
             self._cross(x, y)
+        room = self._room()
+        for mark in sorted(self.marks, key=lambda mark: mark.chosen):
+            self._draw_mark(mark, room)
 
     def _room(self) -> float:
         """How wide a label can be without covering its neighbour's."""
@@ -189,7 +199,7 @@ class PhotoView(StencilView):
 
     def _draw_mark(self, mark: Mark, room: float) -> None:
         x, y = self.to_screen(mark.at_px or mark.outline_px[0]).tolist()
-        below = y - dp(18 if self.handles else 6)
+        below = y - dp(6)
         if mark.outline_px:
             points = self.to_screen(mark.outline_px)
             x, below = float(points[:, 0].mean()), float(points[:, 1].min()) - dp(3)
@@ -214,7 +224,7 @@ class PhotoView(StencilView):
         if (text, room) not in self._labels:
             label, kept = CoreLabel(font_size=sp(11), **lettering(text)), len(text)
             label.resolve_font_name()
-            while kept > 2 and label.get_extents(label.text)[0] > room:
+            while kept > 1 and label.get_extents(label.text)[0] > room:
                 kept -= 1
                 label.text = lettering(f"{text[:kept].rstrip()}…")["text"]
             label.refresh()

@@ -23,7 +23,7 @@ class Sheet(AnchorLayout):
         self.most_width, self.scroll, self.title = width, Scroll(), heading(title)
         self.top_row, self.buttons = (
             Row(self.title, padding=(PAD, PAD, PAD, 0)),
-            Row(padding=(PAD, 0, PAD, PAD)),
+            Row(padding=(PAD, dp(4), PAD, PAD)),
         )
         self.card = Column(self.top_row, self.scroll, self.buttons, fill=True, spacing=0)
         self.card.size_hint = None, None

@@ -7,7 +7,8 @@ from kivy.metrics import dp
 from kivy.uix.widget import Widget
 
 from edge.panels import Panel
-from mobile_app import theme
+from edge.records.panels import Kind
+from mobile_app import theme, words
 from mobile_app.i18n import _
 from mobile_app.widgets.basic import Card, Column, Text, paint, rows_of, small
 from mobile_app.widgets.controls import Action, Tappable
@@ -26,9 +27,13 @@ class Tile(Tappable, Text):
 
 
 def strip_cards(
-    panel: Panel, on_back: bool, tapped: Callable[[int], object] | None, lifted: Collection[int] = ()
+    panel: Panel,
+    kind: Kind,
+    on_back: bool,
+    tapped: Callable[[int], object] | None,
+    lifted: Collection[int] = (),
 ) -> list[Widget]:
-    """A card for each strip. Sites are numbered in the panel's order."""
+    """A card for each strip."""
 
     def tile(index: int | None) -> Widget:
         if index is None:
@@ -36,7 +41,9 @@ def strip_cards(
         site = panel.sites[index]
         state = _("SKIPPED") if not site.tested else _("LIFTED") if index in lifted else ""
         return Tile(
-            f"{index + 1}  {site.allergen}\n{state}".strip(), tapped and partial(tapped, index), bool(state)
+            f"{words.numbered(panel, index, kind)}\n{state}".strip(),
+            tapped and partial(tapped, index),
+            bool(state),
         )
 
     cards = []
