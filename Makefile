@@ -40,7 +40,7 @@ patch-forest: install-all
 	$(BIN)/python -m train.patch.simulated runs/patch.csv $(MATERIALS)
 	rm -rf edge/models/patch-forest
 	$(BIN)/skinread train patch runs/patch.csv --label grade --patient patient --site site --hours hours \
-		--leaf-rows 200 --out edge/models/patch-forest
+		--leaf-rows 100 --out edge/models/patch-forest
 
 app: $(BIN)/uv
 	$(SYNC) --no-dev --extra app

@@ -1,7 +1,7 @@
 """A graded table of simulated patch tests, measured by the device's own feature code."""
 
 import argparse
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 import numpy as np
@@ -23,6 +23,7 @@ HOURS = (48.0, 72.0)
 HEADER = ("patient", "site", "hours", "grade", "course", "skin", SIMULATED_COLUMN, SOURCE_COLUMN, *FEATURES)
 # Far more reactions than a clinic sees, since they are what there is to learn.
 CHAMBERS: tuple[Kind, ...] = ("allergic",) * 3 + ("irritant",) + ("negative",) * 4
+_SHAKE = 6.0
 
 
 def tile_features(rng: Rng, canvas: Canvas, light: Light, sensor: Sensor, jpeg: bool = True) -> Array:
@@ -56,6 +57,29 @@ def patient_rows(materials: Materials, seed: int, patient: int) -> Iterator[list
             ]
 
 
+def jpeg_errors(materials: Materials, seed: int, count: int = 400) -> Array:
+    """For some chambers, how far JPEG moved each feature."""
+    errors = []
+    for index in range(count):
+        rng = np.random.default_rng([seed, index, 1])
+        tone, course = materials.tones.draw(rng), Course.draw(rng, CHAMBERS[index % len(CHAMBERS)])
+        canvas = tested_tile(rng, materials, tone, Back.draw(rng), course).at(HOURS[-1])
+        camera = Light.draw(rng), Sensor.draw(rng, tone.rgb, 0.3)
+        lossy, exact = (
+            tile_features(np.random.default_rng(index), canvas, *camera, on) for on in (True, False)
+        )
+        errors.append(lossy - exact)
+    return np.array(errors)
+
+
+def shaken(rows: Iterable[list[object]], errors: Array, seed: int) -> Iterator[list[object]]:
+    """With noise shaped like `errors`, but stronger, so that a forest learns no step that JPEG can cross."""
+    rng, spread = np.random.default_rng(seed), (errors - errors.mean(axis=0)) / np.sqrt(len(errors))
+    for row in rows:
+        noise = _SHAKE * rng.standard_normal(len(spread)) @ spread
+        yield [*row[: -len(FEATURES)], *(np.array(row[-len(FEATURES) :], float) + noise).tolist()]
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("out", type=Path, metavar="TABLE")
@@ -66,7 +90,8 @@ def main() -> None:
     args = parser.parse_args()
     materials = Materials.load(args.skin, args.spectra)
     patients = trange(args.patients, disable=None)
-    write_csv(args.out, HEADER, (row for one in patients for row in patient_rows(materials, args.seed, one)))
+    rows = (row for one in patients for row in patient_rows(materials, args.seed, one))
+    write_csv(args.out, HEADER, shaken(rows, jpeg_errors(materials, args.seed), args.seed))
 
 
 if __name__ == "__main__":
