@@ -28,6 +28,7 @@ from mobile_app.widgets.keypad import Keypad
 from mobile_app.widgets.sheet import tell
 
 Result = TypeVar("Result")
+_GC_OBJECTS = 20_000
 _ESCAPE = 27  # also Android's back key
 
 
@@ -67,14 +68,19 @@ class SkinreadApp(App):
         self.start(routes.first_screen(self))
         if self._practise:
             self.practise()
-        gc.freeze()  # or every full collection walks all of the loaded modules, and a touch waits for it
         return self.shell
+
+    def on_start(self) -> None:
+        # A widget is hundreds of objects, and with the usual settings a touch spends half its time collecting.
+        gc.freeze()
+        gc.set_threshold(_GC_OBJECTS)
 
     def on_stop(self) -> None:
         self._ticks.cancel()
         Window.unbind(**self._events)
         ExceptionManager.remove_handler(self._handler)
         self.worker.shutdown()
+        gc.unfreeze()
         self._close()
 
     def on_resume(self) -> None:
@@ -171,6 +177,7 @@ class SkinreadApp(App):
         self.left_open = self.screen.case.test.id if real and isinstance(self.screen, CaseScreen) else None
         self._close()
         self.start(routes.first_screen(self))
+        gc.collect()  # the screens that were open held photos
 
     def _close(self) -> None:
         if self.screens:

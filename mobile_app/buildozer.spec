@@ -8,8 +8,7 @@ version = 0.1.0
 icon.filename = icon.png
 presplash.filename = icon.png
 android.presplash_color = #0c3f4b
-orientation = portrait, landscape
-android.manifest.orientation = user
+orientation = portrait
 fullscreen = 0
 
 source.dir = ../build/apk

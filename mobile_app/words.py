@@ -40,7 +40,7 @@ def joined(*parts: str | None) -> str:
 
 def identifiers(patient: Patient) -> str:
     return joined(
-        patient.born and _("Born {date}").format(date=patient.born.isoformat()),
+        _("Born {date}").format(date=patient.born) if patient.born else None,
         patient.number and _("No. {number}").format(number=patient.number),
     )
 

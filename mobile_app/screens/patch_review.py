@@ -104,29 +104,22 @@ class PatchReview(CaseScreen[PatchTest]):
             *map(self.chamber_item, range(len(self.test.panel.sites))),
         ]
 
-    def chamber_item(self, index: int) -> Item:
+    def chamber_item(self, index: int) -> Widget:
         test, day = self.test, patch.day_of(self.test, self.day)
-        visit, grade = self.visit(index, day), day.findings[index].grade
-        thumbs = [
-            Picture(self.crops[key], dp(52))
-            for one in test.days[-3:]
-            if (key := (index, one.day)) in self.crops
-        ]
-        valid = grading.is_valid(test, index)
-        return Item(
-            words.numbered(test.panel, index),
-            _scored(visit) if visit and valid else "",
-            partial(self.choose, index) if valid else None,
-            below=Badge(*(words.graded(grade) if valid else words.grade(test, index))),
-            end=Row(
-                *thumbs,
-                size_hint_x=None,
-                width=dp(54) * len(thumbs),
-                spacing=dp(2),
-                pos_hint={"center_y": 0.5},
-            ),
-            chosen=index == self.chamber,
-        )
+        visit, valid = self.visit(index, day), grading.is_valid(test, index)
+        score = _scored(visit) if visit and valid else ""
+        grade = words.graded(day.findings[index].grade) if valid else words.grade(test, index)
+        crops = [self.crops[key] for one in test.days[-3:] if (key := (index, one.day)) in self.crops]
+        return self.kept(index, self.item, index, valid, score, grade, crops, index == self.chamber)
+
+    def item(
+        self, index: int, valid: bool, score: str, grade: words.Told, crops: list[Any], chosen: bool
+    ) -> Item:
+        thumbs = Row(*(Picture(crop, dp(52)) for crop in crops), spacing=dp(2), pos_hint={"center_y": 0.5})
+        thumbs.size_hint_x, thumbs.width = None, dp(54) * len(crops)
+        action = partial(self.choose, index) if valid else None
+        title = words.numbered(self.test.panel, index)
+        return Item(title, score, action, below=Badge(*grade), end=thumbs, chosen=chosen)
 
     def chamber_panel(self, index: int) -> list[Child]:
         test, day = self.test, patch.day_of(self.test, self.day)

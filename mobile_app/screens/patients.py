@@ -20,7 +20,7 @@ from mobile_app.screens import routes
 from mobile_app.screens.screen import Screen
 from mobile_app.widgets.basic import Badge, Child, Column, heading, small
 from mobile_app.widgets.controls import Button, Field, Item, soon
-from mobile_app.widgets.sheet import ask, menu
+from mobile_app.widgets.sheet import ask, confirm, menu
 
 if TYPE_CHECKING:
     from mobile_app.app import SkinreadApp
@@ -98,7 +98,7 @@ class Patients(Screen):
         text = self.query.text
         future = self.app.worker.submit(self.clinic.store.search, text)
         future.add_done_callback(
-            lambda done: soon(lambda: self.app.screen is self and self.show(done.result()))
+            lambda done: soon(lambda: self.show(done.result()) if self.app.screen is self else None)
         )
 
     def show(self, found: Sequence[Patient]) -> None:
@@ -138,13 +138,24 @@ class History(Screen):
         return words.identifiers(self.patient)
 
     def bar_buttons(self) -> Sequence[Child]:
-        return [Button(_("Edit"), partial(ask_patient, _("Patient"), self.patient, self.update), "bar", True)]
+        change = partial(ask_patient, _("Patient"), self.patient, self.update)
+        loss = _("Every test and photo of {name} is erased for good. Earlier backups still hold them.")
+        erase = partial(
+            confirm,
+            _("Erase this patient"),
+            loss.format(name=self.patient.name),
+            _("Erase"),
+            self.erase,
+            "danger",
+        )
+        entries = (_("Change the name or identifiers"), "", change), (_("Erase this patient"), "", erase)
+        return [Button(_("Edit"), partial(menu, _("Patient"), *entries), "bar", True)]
 
     def body(self) -> Widget:
         tests = [
             Item(
                 words.kind(test),
-                words.joined(test.started and shown_time(test.started), test.panel.name),
+                words.joined(shown_time(test.started) if test.started else None, test.panel.name),
                 partial(routes.open_test, self.app, test.id),
                 end=Badge(*words.status(test), theme.SMALL),
             )
@@ -152,7 +163,8 @@ class History(Screen):
         ]
         return self.page(
             heading(_("Tests")),
-            *(tests or [small(_("This patient has no test yet."))]),
+            *tests,
+            None if tests else small(_("This patient has no test yet.")),
             footer=[
                 Button(_("New prick test"), partial(start_test, self.app, self.patient, "prick"), "primary"),
                 Button(_("New patch test"), partial(start_test, self.app, self.patient, "patch"), "primary"),
@@ -162,3 +174,10 @@ class History(Screen):
     def update(self, patient: Patient) -> None:
         self.patient = self.clinic.store.update_patient(patient)
         self.app.refresh()
+
+    def erase(self) -> None:
+        tests = self.clinic.store.history(self.patient.id)
+        self.clinic.store.erase_patient(self.patient.id)
+        for test in tests:
+            self.app.alarms.set(test.id, (), self.app.now())
+        self.app.pop()

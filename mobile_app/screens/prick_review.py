@@ -110,17 +110,24 @@ class PrickReview(CaseScreen[PrickTest]):
             choice(photos, self.photo, self.turn_to, min(4, len(photos))) if len(photos) > 1 else None,
             *(Note(worded(notice)) for notice in notices),
             rest_flat if untyped and test.corrections else None,
-            *(self.site_item(index, index in flagged) for index in review.review_order(test)),
+            *(
+                self.site_item(index, index in flagged, index in untyped)
+                for index in review.review_order(test)
+            ),
             *map(self.stray_item, corrections.strays(test.reading)),
         ]
 
-    def site_item(self, index: int, flagged: bool) -> Item:
-        site, (result, tone) = self.test.reading.sites[index], words.result(self.test, index)
-        if index in review.untyped(self.test):
-            return Item(site.allergen, "", partial(self.type_size, index), end=Badge(result, tone))
-        detail = words.joined(words.size(site), result if flagged else "")
-        end = Badge(_("Check"), "warn") if flagged else Badge(result, tone)
-        return Item(site.allergen, detail, partial(self.choose, index), end=end)
+    def site_item(self, index: int, flagged: bool, untyped: bool) -> Widget:
+        site, result = self.test.reading.sites[index], words.result(self.test, index)
+        flagged = flagged and not untyped
+        detail = "" if untyped else words.joined(words.size(site), result[0] if flagged else "")
+        badge = (_("Check"), "warn") if flagged else result
+        return self.kept(index, self.item, index, site.allergen, detail, badge, untyped)
+
+    def item(self, index: int, name: str, detail: str, badge: words.Told, untyped: bool) -> Item:
+        return Item(
+            name, detail, partial(self.type_size if untyped else self.choose, index), end=Badge(*badge)
+        )
 
     def stray_item(self, wheal: Wheal) -> Item:
         def look() -> None:

@@ -26,6 +26,7 @@ class Screen:
     def __init__(self, app: "SkinreadApp") -> None:
         self.app = app
         self._scrolls: dict[object, Scroll] = {}
+        self._kept: dict[object, tuple[object, Widget]] = {}
 
     @property
     def clinic(self) -> Clinic:
@@ -67,6 +68,12 @@ class Screen:
         scroll.most_width = width
         scroll.column.hold(*children)
         return scroll
+
+    def kept(self, place: object, build: Callable[..., Widget], *shown: object) -> Widget:
+        """`build(*shown)`, made again only when those change, since a long list is slow to make."""
+        if place not in self._kept or self._kept[place][0] != shown:
+            self._kept[place] = shown, build(*shown)
+        return self._kept[place][1]
 
     def page(self, *children: Child, footer: Sequence[Child] = (), width: float = theme.FORM_WIDTH) -> Widget:
         return footed(self.scroll(*children, width=width), footer)

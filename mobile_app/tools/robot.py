@@ -84,9 +84,11 @@ class Robot:
 
     def until(self, holds: Callable[[], object]) -> None:
         limit = time.monotonic() + _PATIENCE_SECONDS
-        while (self.frame(), not holds())[1]:
+        self.frame()
+        while not holds():
             assert time.monotonic() < limit, f"Still waiting, at {self.texts()}"
             time.sleep(0.001)
+            self.frame()
 
     def wait(self, **span: float) -> None:
         """With a touch at the end, so that the app doesn't lock."""
@@ -122,11 +124,12 @@ class Robot:
             assert widget, f"Nothing to tap says {text!r}, among {self.texts()}"
             self.tap_widget(widget)
 
-    def tap_widget(self, widget: Widget) -> None:
+    def tap_widget(self, widget: Widget, done: Callable[[], object] = lambda: True) -> None:
         for scroll in (one for one in _line(widget) if isinstance(one, Scroll)):
             scroll.scroll_to(widget, animate=False)
             self.frame()
         Finger(widget.to_window(*widget.center)).lift()
+        self.until(done)
         self.settle()
 
     def type(self, name: str, text: str) -> None:

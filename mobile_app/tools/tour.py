@@ -8,6 +8,7 @@ import json
 import os
 import sys
 import time
+from collections.abc import Callable
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -39,9 +40,9 @@ def main() -> int:
     faults: list[str] = []
 
     class Timed(Robot):
-        def tap_widget(self, widget: Any) -> None:
+        def tap_widget(self, widget: Any, done: Callable[[], object] = lambda: True) -> None:
             before, start = type(self.app.screen).__name__, time.perf_counter()
-            super().tap_widget(widget)
+            super().tap_widget(widget, done)
             after = type(self.app.screen).__name__
             step = f"{before}: {getattr(widget, 'name', widget.text)}" + f" > {after}" * (after != before)
             times_ms.setdefault(step, []).append(round(1000 * (time.perf_counter() - start), 1))

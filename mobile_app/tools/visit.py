@@ -1,12 +1,13 @@
 """A clinic's first days, through every screen, on the simulated practice photos."""
 
+import os
 import shutil
 from collections.abc import Callable
 from pathlib import Path
 
 from edge.practice import PHOTO
 from edge.practice.patch import PHOTOS, first_corners_px, practice_panel
-from mobile_app.platform import Device, Place
+from mobile_app.platform import Place
 from mobile_app.platform.cameras import FileCamera
 from mobile_app.tools.robot import Robot
 
@@ -14,24 +15,25 @@ PASSPHRASE = "four plain example words"
 Stop = Callable[[str], object]
 
 
-def show_camera(device: Device, photo: Path) -> None:
+def show_camera(robot: Robot, photo: Path) -> None:
     """Whichever way this device takes a photo, it gets this one."""
-    if device.open_camera:
-        device.open_camera = lambda: FileCamera(lambda: photo)
+
+    def leave(file: Path, done: Callable[[], object]) -> None:
+        shutil.copyfile(photo, file)
+        os.utime(file, (robot.now().timestamp(),) * 2)
+        done()
+
+    if robot.app.device.open_camera:
+        robot.app.device.open_camera = lambda: FileCamera(lambda: photo)
     else:
-        device.shoot = lambda file, done: _leave(photo, file, done)
-
-
-def _leave(photo: Path, file: Path, done: Callable[[], object]) -> None:
-    shutil.copyfile(photo, file)
-    done()
+        robot.app.device.shoot = leave
 
 
 def shoot(robot: Robot) -> None:
     screen = robot.app.screen
-    robot.tap("Take photo")
-    robot.until(lambda: robot.app.screen is not screen or robot.app.shell.sheets)
-    robot.settle()
+    robot.tap_widget(
+        robot.target("Take photo"), lambda: robot.app.screen is not screen or robot.app.shell.sheets
+    )
 
 
 def add_patient(robot: Robot, name: str = "Example Patient", number: str = "0012345") -> None:
@@ -106,7 +108,7 @@ def prick_test(robot: Robot, stop: Stop) -> None:
     robot.tap("Unlock", "Example Patient")
     robot.wait(minutes=11.5)
     stop("alarm")
-    show_camera(robot.app.device, PHOTO)
+    show_camera(robot, PHOTO)
     robot.tap("Silence", "Take photo")
     robot.until(lambda: not robot.sees("Starting the camera"))
     stop("capture")
@@ -148,7 +150,7 @@ def patch_test(robot: Robot, stop: Stop) -> None:
     stop("patch-removal")
     for wait, photo in zip((0.3, 48), PHOTOS.values(), strict=True):
         robot.wait(hours=wait)
-        show_camera(robot.app.device, photo)
+        show_camera(robot, photo)
         robot.tap("Take photo")
         robot.until(lambda: not robot.sees("Starting the camera"))
         stop("patch-capture")
@@ -177,7 +179,10 @@ def patch_test(robot: Robot, stop: Stop) -> None:
 
 
 def housekeeping(robot: Robot, stop: Stop, drive: Path) -> None:
-    robot.app.device.backup_place = lambda title, done: done(Place("USB", drive)) and None  # type: ignore[method-assign, assignment]
+    def plugged_in(title: str, done: Callable[[Place], object]) -> None:
+        done(Place("USB", drive))
+
+    robot.app.device.backup_place = plugged_in  # type: ignore[method-assign]
     robot.tap("Back up now", "OK", "Find a patient", "Example Patient")
     stop("history")
     robot.tap("←", "←", "Settings")

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable
-from typing import Any
+from typing import Any, TypeAlias
 
 from kivy.graphics import Color, Rectangle, RoundedRectangle
 from kivy.metrics import dp
@@ -15,7 +15,7 @@ from edge.reports import fonts
 from mobile_app import theme
 from mobile_app.theme import GAP, PAD, Colour, Tone
 
-Child = Widget | None
+Child: TypeAlias = Widget | None
 _BEYOND_ROBOTO = re.compile("[^\0-\u017f\u0386-\u03ce\u0400-\u04ff–—‘’“”…−]")
 LIFTED = "skinread.lifted"
 
@@ -105,12 +105,13 @@ class Box(BoxLayout):
         self.hold(*children)
 
     def hold(self, *children: Child) -> None:
-        self.clear_widgets()
-        for child in children:
-            if child is not None:
+        wanted = [child for child in children if child is not None]
+        self.clear_widgets([child for child in self.children if child not in wanted])
+        for position, child in enumerate(wanted):
+            if position >= len(self.children) or self.children[-1 - position] is not child:
                 if child.parent:
                     child.parent.remove_widget(child)
-                self.add_widget(child)
+                self.add_widget(child, len(self.children) - position)
 
 
 class Row(Box):

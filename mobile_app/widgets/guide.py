@@ -25,7 +25,7 @@ class Guide(Widget):
         if self.of_arm:
             skin, paper = box(0, 0, 20, 8.5), box(0, 0, 16, 1.6)
             markers = [box(2.6 * n - 6.5, 0, 1.1, 1.1) for n in range(6)]
-            sites = [(2.6 * n - 5.2, y) for n in range(5) for y in (-2, 2)]
+            sites = [(2.6 * n - 5.2, y) for n in range(5) for y in (-2.0, 2.0)]
         else:
             skin, paper, markers = box(0, 0, 16, 13), box(0, 4.3, 2.6, 2.6), [box(0, 4.3, 1.8, 1.8)]
             sites = [(x, 1.8 - 1.7 * n) for n in range(5) for x in (-4, -2.3, 2.3, 4)]

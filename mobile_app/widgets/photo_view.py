@@ -18,7 +18,7 @@ from edge.imaging.photo import Photo
 from mobile_app import theme
 from mobile_app.theme import GAP, TOUCH, Tone
 from mobile_app.widgets.basic import Column, lettering, paint
-from mobile_app.widgets.controls import Button, soon
+from mobile_app.widgets.controls import Action, Button, soon
 from mobile_app.widgets.pictures import texture_of
 
 _SLOP, _MOST_ZOOM, _STEP = dp(10), 8.0, 1.6
@@ -58,7 +58,11 @@ class PhotoView(StencilView):
         self.canvas.add(self._drawing)
         self.redraw = Clock.create_trigger(self._draw, -1)
         self.bind(pos=self.redraw, size=self.redraw)
-        zooms = {"+": partial(self.zoom, _STEP), "−": partial(self.zoom, 1 / _STEP), "↔": self.fit}
+        zooms: dict[str, Action] = {
+            "+": partial(self.zoom, _STEP),
+            "−": partial(self.zoom, 1 / _STEP),
+            "↔": self.fit,
+        }
         keys = [Button(sign, action, "bar", True, size=theme.LARGE) for sign, action in zooms.items()]
         for key in keys:
             key.repeats = True
