@@ -17,7 +17,7 @@ from edge.imaging.photo import Photo
 from edge.imaging.sighting import Sighting
 from edge.imaging.surface import Surface, bend
 
-_USUAL_FOCAL = 0.65  # of the photo's diagonal: a phone's main camera
+_USUAL_FOCAL, _ZOOMED_FOCAL = 0.65, 2.5  # of the photo's diagonal: a phone's main camera, and a zoom or crop
 _PAPER_SIGMA_MM = 0.03
 _EDGE_SIGMA_MM = 0.6
 _COLUMN_SIGMA = np.radians(2.0)
@@ -55,6 +55,9 @@ class Pose:
 def fit_pose(photo: Photo, sighting: Sighting, arm: Arm | None = None) -> Pose:
     """Flat skin without an `arm`."""
     cost, pose = _Problem(photo, sighting, arm).solve()
+    if arm and cost > _FITS_WELL and not photo.focal_px:
+        zoomed_cost, zoomed = _Problem(photo, sighting, arm, usual_focal=_ZOOMED_FOCAL).solve()
+        return zoomed if zoomed_cost < cost - _FITS_WELL else pose
     if arm or cost < _FITS_WELL or isinstance(sighting.paper, Strip):
         return pose
     # A bent tag taken as flat would tilt the whole plane. So let it bend, and keep the plane that it touches.
@@ -66,12 +69,19 @@ def fit_pose(photo: Photo, sighting: Sighting, arm: Arm | None = None) -> Pose:
 
 
 class _Problem:
-    def __init__(self, photo: Photo, sighting: Sighting, arm: Arm | None, angle: float = 0.0) -> None:
+    def __init__(
+        self,
+        photo: Photo,
+        sighting: Sighting,
+        arm: Arm | None,
+        angle: float = 0.0,
+        usual_focal: float = _USUAL_FOCAL,
+    ) -> None:
         self.arm = arm
         self.px_per_mm = sighting.px_per_mm
         self.diagonal_px = float(np.hypot(*photo.size_px))
         self.centre_px = (np.array(photo.size_px) - 1) / 2
-        self.focal_px = photo.focal_px or _USUAL_FOCAL * self.diagonal_px
+        self.focal_px = photo.focal_px or usual_focal * self.diagonal_px
 
         # Each traced point is matched to its foot on the side of the printed square.
         sides, corners = sighting.sides, sighting.squares_mm[:, :, None]
@@ -251,7 +261,7 @@ def _least_squares(residuals: Callable[[Array], Array], x: Array, to_beat: float
     nudges = np.vstack([np.zeros(len(x)), nudge * np.eye(len(x))])
     dampings = np.array([0, 1e-5, 1e-3, 1e-1, 10])[:, None, None]
     cost = np.inf
-    for _ in range(25):
+    for _ in range(100):
         values = residuals(x + nudges)
         jacobian = (values[1:] - values[0]) / nudge
         normal = jacobian @ jacobian.T

@@ -20,7 +20,7 @@ _DARKEST = 28  # in the brightest channel
 _BURNT = 244  # in the darkest channel
 _COMPASS = np.array([[np.cos(a), np.sin(a)] for a in np.arange(8) * np.pi / 4])
 _SOFT_SKIN_MM = 0.35  # how blurred skin looks when it is in focus
-_LEAST_DETAIL = 0.65  # of the other skin's
+_LEAST_DETAIL = 0.72  # of the other skin's
 
 
 @dataclass(frozen=True)
@@ -118,6 +118,14 @@ class Visibility:
         widening = max((fine + 1e-4) / (coarse + 1e-4), 1.01) ** 0.85
         return np.sqrt([max(0.0, (coarse_mm**2 - widening * fine_mm**2) / (widening - 1) - _SOFT_SKIN_MM**2)])
 
+    @cached_property
+    def _most_blur_mm(self) -> float:
+        """A small marker can't show more blur than a twentieth of its side, so that is taken as too much."""
+        sighting = self.skin.sighting
+        return (
+            min(MOST_BLUR_MM, float(np.ptp(sighting.squares_mm[0, :, 0])) / 20) if sighting else MOST_BLUR_MM
+        )
+
     def share(self, mask: Array, centre_mm: Array, radius_mm: float = SITE_RADIUS_MM) -> float:
         values = self.grid.disc(mask, centre_mm, radius_mm)
         return float(values.sum()) / len(values) if len(values) else 0.0
@@ -146,4 +154,4 @@ class Visibility:
             percentile(self.grid.disc(self.detail, site_mm, radius_mm), 50)
             < _LEAST_DETAIL * self._usual_detail
         )
-        return ("blur",) if smooth or self.blur_mm[nearest] > MOST_BLUR_MM else ()
+        return ("blur",) if smooth or self.blur_mm[nearest] > self._most_blur_mm else ()

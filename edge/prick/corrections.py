@@ -10,7 +10,7 @@ from edge.arrays import Point
 from edge.errors import SkinreadError
 from edge.panels import Panel
 from edge.prick.drawn import measure_drawn, nearest_site, overlap
-from edge.prick.reading import ModelUsed, Reading, Wheal
+from edge.prick.reading import STRAY_WHEAL, ModelUsed, Reading, Wheal, stray_warnings
 from edge.prick.ruler import MAX_WHEAL_MM, ruler_observation
 from edge.prick.rules import MEAN_RULES
 from edge.prick.scoring import score_sites
@@ -164,7 +164,7 @@ def _outlined(reading: Reading, correction: Correction) -> Reading:
 def _rescored(reading: Reading, observations: Sequence[Observation], wheals: Sequence[Wheal]) -> Reading:
     before = score_sites(reading.observations, reading.rule, reading.age_months)
     scored = score_sites(observations, reading.rule, reading.age_months)
-    stale = {warning.code for warning in before.warnings}
+    stale = {STRAY_WHEAL, *(warning.code for warning in before.warnings)}
     if not any("not-located" in seen.reasons for seen in observations):
         stale.add("sites-not-located")
     return replace(
@@ -172,6 +172,10 @@ def _rescored(reading: Reading, observations: Sequence[Observation], wheals: Seq
         wheals=tuple(sorted(wheals, key=lambda wheal: wheal.number)),
         sites=scored.sites,
         controls=scored.controls,
-        warnings=(*(warning for warning in reading.warnings if warning.code not in stale), *scored.warnings),
+        warnings=(
+            *(warning for warning in reading.warnings if warning.code not in stale),
+            *stray_warnings(wheals, observations),
+            *scored.warnings,
+        ),
         observations=tuple(observations),
     )

@@ -16,7 +16,7 @@ from edge.panels import Panel, PanelSite
 from edge.prick.examine import Method
 from edge.prick.layout import corners_by_photo
 from edge.prick.observe import Observed, Sighted, Task, observe
-from edge.prick.reading import ModelUsed, Reading
+from edge.prick.reading import ModelUsed, Reading, stray_warnings
 from edge.prick.rules import DEFAULT_RULE, check_options
 from edge.prick.scoring import score_sites
 from edge.prick.segment import KIND, NetworkSpec
@@ -92,6 +92,8 @@ class PrickReader:
                 named = str(path) in error.message
                 raise error if named else SkinreadError(error.code, f"{path}: {error.message}") from None
 
+        if panel and not panel.names_strips:
+            _check_one_strip(observed, panel)
         sighted = [view for photo in observed for view in photo.sites]
         observations = (
             [_own(site, [s for s in sighted if s.observation.site == site]) for site in panel.sites]
@@ -99,18 +101,35 @@ class PrickReader:
             else []
         )
         scored = score_sites(observations, rule, age_months)
+        wheals = tuple(wheal for photo in observed for wheal in photo.wheals)
         return Reading(
             photos=tuple(photo.photo for photo in observed),
             model=self.model,
             method="pen" if pen else "network",
             panel=panel.name if panel else None,
             rule=rule,
-            wheals=tuple(wheal for photo in observed for wheal in photo.wheals),
+            wheals=wheals,
             sites=scored.sites,
             controls=scored.controls if panel else None,
-            warnings=(*_warnings(observed, observations), *scored.warnings),
+            warnings=(
+                *_warnings(observed, observations),
+                *stray_warnings(wheals, observations),
+                *scored.warnings,
+            ),
             observations=tuple(observations),
             age_months=age_months,
+        )
+
+
+def _check_one_strip(observed: Sequence[Observed], panel: Panel) -> None:
+    """Such a panel fits any strip, so two strips' wheals would go to the same allergens."""
+    strips = {scale.strip for photo in observed if photo.sites for scale in photo.photo.scales[:1]}
+    if len(strips - {None}) > 1:
+        raise SkinreadError(
+            "panel-does-not-fit",
+            f"The photos show different strips, and the panel {panel.name} doesn't say what is on which. "
+            "Add a "
+            "strip column to the panel, or read each photo as its own test.",
         )
 
 

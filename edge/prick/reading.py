@@ -1,5 +1,6 @@
 """The result of reading a prick test. Everything that shows, stores or corrects a result takes this."""
 
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
 from typing import Any, Literal
 
@@ -9,6 +10,8 @@ from edge.imaging.locate import Curve
 from edge.prick.site import Controls, Observation, Site
 
 SCHEMA = 1
+STRAY_WHEAL = "stray-wheal"
+_STRAY_MM = 3.0
 Line = tuple[Point, Point]
 
 
@@ -82,3 +85,15 @@ class Reading:
         fields = asdict(replace(self, observations=()))
         del fields["observations"], fields["age_months"]
         return {"schema": SCHEMA, "file": self.photos[0].file if self.photos else None, **fields}
+
+
+def stray_warnings(wheals: Sequence[Wheal], observations: Sequence[Observation]) -> list[Notice]:
+    """Only a photo that owns sites is asked, since another view of them holds the same wheals again."""
+    owned = {seen.wheal for seen in observations}
+    photos = {seen.photo for seen in observations} - {None}
+    lost = [
+        w.number for w in wheals if w.number not in owned and w.photo in photos and w.longest_mm >= _STRAY_MM
+    ]
+    message = f"Wheal {', '.join(map(str, lost))} is 3 mm or more and is tied to no result. Check the "
+    "overlay."
+    return [Notice(STRAY_WHEAL, message)] if lost else []

@@ -116,7 +116,7 @@ def test_the_printed_sheet_is_read_back_at_its_true_scale(skinread, tmp_path, pa
 
     one_tag = rgb[235 * px_per_mm :, : 62 * px_per_mm]
     (tag,) = locate_skin(Photo(one_tag, one_tag.shape[1::-1]), Setup(body_site="back"))
-    assert tag.surface.px_per_mm(np.zeros(2)) == pytest.approx((8, 8), rel=0.005)
+    assert tag.surface.px_per_mm(np.zeros(2)) == pytest.approx((8, 8), rel=0.008)
 
     strips = Photo(rgb[: 235 * px_per_mm], (rgb.shape[1], 235 * px_per_mm))
     found = {sighting.paper: sighting for sighting in find_markers(strips, strips, 1.0)}

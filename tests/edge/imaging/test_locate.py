@@ -80,6 +80,11 @@ def test_the_arm_is_taken_from_its_edges_whether_or_not_the_paper_bends(shoot, p
     assert worst_error(taken, skin) < 0.03
 
 
+def test_a_zoomed_photo_without_its_focal_length_reads_true(shoot):
+    taken = shoot(papers=[Laid(PLAIN)], radius_mm=28, focal_35mm=130, distance_mm=750, records_focal=False)
+    assert worst_error(taken, located(taken)) < 0.03
+
+
 @pytest.fixture(scope="module")
 def close_up(shoot):
     """So close that neither edge of the arm is in the photo."""

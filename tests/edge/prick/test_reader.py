@@ -83,9 +83,9 @@ def test_a_childs_strip_with_half_of_its_markers_covered_gives_a_full_result(rea
 
 def test_a_column_pricked_one_row_out_is_flagged_whole(reader, shoot_strip):
     taken = shoot_strip({1: 7, 3: 6, 5: 7}, moved_mm=dict.fromkeys(range(1, 6), (25, 0)), distance_mm=190)
-    assert [("grid-shifted" in site.reasons) for site in reader.read(taken.path, FOODS).sites] == [
-        True
-    ] * 5 + [False] * 5
+    reading = reader.read(taken.path, FOODS)
+    assert [("grid-shifted" in site.reasons) for site in reading.sites] == [True] * 5 + [False] * 5
+    assert "stray-wheal" in codes(reading)
 
 
 @pytest.mark.parametrize(
@@ -185,6 +185,13 @@ def test_two_arms_are_one_test_with_shared_controls(reader, arm, shoot_strip):
     assert {site.state for site in alone.sites[:10]} == {"unreadable"}
     assert "negative" not in {site.result for site in alone.sites}
     assert "sites-not-located" in codes(alone)
+
+
+def test_two_strips_are_not_both_read_as_a_panel_that_names_none(reader, arm, shoot_strip):
+    unnamed, other = replace(FOODS, names_strips=False), shoot_strip({1: 7}, number=2)
+    assert reader.read(other.path, unnamed).sites[0].state == "measured"
+    with pytest.raises(SkinreadError, match="different strips"):
+        reader.read([arm.path, other.path], unnamed)
 
 
 def test_photos_of_one_strip_that_disagree_ask_for_review(reader, arm, shoot_strip):
