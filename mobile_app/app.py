@@ -59,7 +59,7 @@ class SkinreadApp(App):
         self.device.tidy()
         practice.erase(self.device.folder)
         self.alarms, self.chime = Alarms(self.device, self.now()), Chime(self.device.folder)
-        self.shell, Window.clearcolor = Shell(), theme.PAGE
+        self.shell, Window.clearcolor = Shell(self.device.screen_keyboard), theme.PAGE
         self._events = {"on_touch_down": self._on_touch, "on_key_down": self._on_key, "size": self._on_size}
         Window.bind(**self._events)
         self._handler = _Survivor()
@@ -71,7 +71,7 @@ class SkinreadApp(App):
         return self.shell
 
     def on_start(self) -> None:
-        # A widget is hundreds of objects, and with the usual settings a touch spends half its time collecting.
+        # A widget is hundreds of objects, and by default a touch spends half its time collecting.
         gc.freeze()
         gc.set_threshold(_GC_OBJECTS)
 

@@ -31,7 +31,7 @@ def window_size(text: str) -> tuple[int, int]:
 def run(args: argparse.Namespace) -> int:
     from mobile_app.window import open_window
 
-    open_window(args.size, args.fullscreen, args.screen_keyboard)
+    open_window(args.size, args.fullscreen)
 
     from edge.records.store import usual_folder
     from mobile_app.app import SkinreadApp
@@ -41,5 +41,7 @@ def run(args: argparse.Namespace) -> int:
 
     use_language([args.language] if args.language else None)
     platform = Pi if is_pi() or args.camera == "pi" else Desktop
-    SkinreadApp(platform(args.store or usual_folder(), args.camera), args.practice).run()
+    SkinreadApp(
+        platform(args.store or usual_folder(), args.camera, args.screen_keyboard), args.practice
+    ).run()
     return 0

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
+from kivy.clock import Clock
 from kivy.core.window import Window
 from kivy.metrics import dp
 from kivy.uix.anchorlayout import AnchorLayout
@@ -12,8 +13,9 @@ from kivy.uix.widget import Widget
 from mobile_app import theme
 from mobile_app.i18n import _
 from mobile_app.theme import GAP, PAD
-from mobile_app.widgets.basic import Box, Child, Column, Row, Text, paint
+from mobile_app.widgets.basic import Box, Child, Column, Row, Scroll, Text, paint
 from mobile_app.widgets.controls import Action, Button, Field
+from mobile_app.widgets.keyboard import Keyboard
 
 
 class Veil(AnchorLayout):
@@ -27,12 +29,13 @@ class Veil(AnchorLayout):
 
 
 class Shell(Column):
-    def __init__(self) -> None:
+    def __init__(self, screen_keyboard: bool) -> None:
+        self.keyboard = Keyboard() if screen_keyboard else None
         self.bar, self.strip, self.alarm = Row(spacing=dp(2)), Row(), Row(padding=0)
         self.body, self.stage = Box(fill=True), RelativeLayout()
         self.sheets: list[Any] = []
         self.veil: Veil | None = None
-        super().__init__(self.bar, self.strip, self.alarm, self.stage, fill=True, spacing=0)
+        super().__init__(self.bar, self.strip, self.alarm, self.stage, self.keyboard, fill=True, spacing=0)
         self.stage.add_widget(self.body)
         paint(self.bar, theme.DEEP, 0)
         self._strip_ground = paint(self.strip, theme.TINT, 0)
@@ -80,6 +83,18 @@ class Shell(Column):
         Window.release_all_keyboards()
         _release_keyboard(self.body)
 
+    def follow_focus(self, field: Field) -> None:
+        """Keep the field that is being typed in above the keyboard."""
+
+        def reveal(dt: float) -> None:
+            for scroll in self.stage.walk(restrict=True):
+                if field.focus and isinstance(scroll, Scroll) and field in scroll.walk(restrict=True):
+                    scroll.scroll_to(field.frame.parent, padding=dp(4), animate=False)
+
+        if self.keyboard and (field.focus or self.keyboard.field is field):
+            self.keyboard.serve(field if field.focus else None)
+        Clock.schedule_once(reveal, 0.05)
+
     def set_busy(self, text: str | None) -> None:
         if self.veil:
             self.stage.remove_widget(self.veil)
@@ -90,7 +105,9 @@ class Shell(Column):
     def on_touch_down(self, touch: Any) -> bool:
         if self.alarm.collide_point(*touch.pos):
             return bool(self.alarm.dispatch("on_touch_down", touch))
-        if self.veil or (self.sheets and not self.stage.collide_point(*touch.pos)):
+        if self.veil or (self.sheets and touch.y > self.stage.top):
+            return True
+        if self.keyboard and self.keyboard.dispatch("on_touch_down", touch):
             return True
         return bool(super().on_touch_down(touch))
 

@@ -7,9 +7,7 @@ from pathlib import Path
 from edge.errors import SkinreadError
 
 
-def open_window(
-    size: tuple[int, int] | None = None, fullscreen: bool = False, screen_keyboard: bool = False
-) -> None:
+def open_window(size: tuple[int, int] | None = None, fullscreen: bool = False) -> None:
     """Without a `size`, the window and its input are as the system gives them."""
     # Kivy's log and settings would be kept unencrypted in ~/.kivy.
     os.environ.update(KIVY_NO_ARGS="1", KIVY_NO_CONFIG="1", KIVY_NO_FILELOG="1", KIVY_NO_CONSOLELOG="1")
@@ -20,8 +18,6 @@ def open_window(
     from kivy.config import Config
 
     Config.setall("kivy", {"exit_on_escape": 0, "window_icon": Path(__file__).with_name("icon.png")})
-    if screen_keyboard:
-        Config.set("kivy", "keyboard_mode", "systemanddock")
     if size:
         Config.setall("graphics", {"width": size[0], "height": size[1], "multisamples": 0})
         Config.setall("graphics", {"minimum_width": 320, "minimum_height": 400})
@@ -38,4 +34,4 @@ def open_window(
             "no-screen", "No window can be opened. Run this on a desktop that has OpenGL, or set DISPLAY."
         )
     Clock.max_iteration = 200  # nested boxes find their heights within one frame
-    Window.softinput_mode = "below_target"
+    Window.softinput_mode = "below_target"  # for a phone's keyboard

@@ -53,6 +53,7 @@ class Device(ABC):
     records: Path
     folder: Path  # the app's own files, none of which tells of a patient
     inbox: Path  # where another app's camera leaves a photo, until it is in the store
+    screen_keyboard = False  # the app must draw its own
     open_camera: Callable[[], Camera] | None = None  # with a preview
     shoot: Callable[[Path, Action], None] | None = None  # through another app, into a file
     share: Callable[[str, bytes], None] | None = None

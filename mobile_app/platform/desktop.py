@@ -20,7 +20,8 @@ _REMOVABLE = 2  # of GetDriveTypeW
 
 
 class Desktop(Device):
-    def __init__(self, records: Path, camera: str | None = None) -> None:
+    def __init__(self, records: Path, camera: str | None = None, screen_keyboard: bool = False) -> None:
+        self.screen_keyboard = screen_keyboard
         self.records, self.folder, self.inbox = records, records / "app", records / "app" / "inbox"
         self.camera, self.open_camera = camera, self._open_camera
 

@@ -47,7 +47,7 @@ def ask_medicines(screen: CaseScreen[Any], then: Action | None = None) -> None:
             lambda name: toggle(one_line(name, _("its name"))),
         )
         sheet.show(
-            small(_("Tick what the patient has had. Don't tell them to stop a medicine.")),
+            small(_("Tick what the patient has had, or say none at the end. Don't tell them to stop one.")),
             *(
                 tick_box(_(name), name in taken, partial(toggle, name), _window(within.get(name)))
                 for name in dict.fromkeys((*within, *taken))

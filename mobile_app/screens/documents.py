@@ -1,10 +1,11 @@
 """Viewing and saving a file that the app has made."""
 
+import csv
+import io
 import json
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
-from kivy.core.window import Window
 from kivy.uix.widget import Widget
 
 from edge.imaging.photo import Photo
@@ -37,8 +38,10 @@ def pages_of(app: "SkinreadApp", name: str, content: bytes) -> list[Photo | list
     if name.endswith(".pdf"):
         return [Photo(rgb, (rgb.shape[1], rgb.shape[0])) for rgb in app.device.pdf_pages(content, _PAGE_PX)]
     text = content.decode("utf-8-sig")
-    if name.endswith(".json"):
-        text = json.dumps(json.loads(text), indent=1, ensure_ascii=False)
+    if name.endswith(".csv"):  # a row is far wider than a screen, so each has a page
+        rows = csv.DictReader(io.StringIO(text, newline=""))
+        return [[f"{column}:  {value}" for column, value in row.items() if value] for row in rows]
+    text = json.dumps(json.loads(text), indent=1, ensure_ascii=False)
     lines = [line[:_LINE_LETTERS] + "…" * (len(line) > _LINE_LETTERS) for line in text.splitlines()]
     return [lines[at : at + _PAGE_LINES] for at in range(0, len(lines), _PAGE_LINES)]
 
@@ -63,7 +66,8 @@ class Viewer(CaseScreen[Any]):
             content = PhotoView()
             content.show(page)
             width_px = page.size_px[0]
-            height_px = min(page.size_px[1], 0.75 * width_px * Window.height / Window.width)
+            width, height = self.app.shell.stage.size  # as wide as the screen, from the top
+            height_px = min(page.size_px[1], width_px * height / (width - theme.TOUCH - theme.GAP))
             content.look_at((width_px / 2, height_px / 2), (width_px, height_px))
         else:
             lines = Card(*(Text(line, theme.SMALL) for line in page))

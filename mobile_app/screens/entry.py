@@ -48,7 +48,7 @@ class Unlock(Entry):
 
     def body(self) -> Widget:
         self.secret = Field(_("Passphrase or recovery code"), secret=True)
-        self.secret.on_enter(self.unlock)
+        self.secret.entered = self.unlock
         self.timers = Text("", theme.LARGE, theme.BRAND, True)
         self.tick()
         return self.page(

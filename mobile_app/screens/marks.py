@@ -1,5 +1,8 @@
 """What is drawn over a test's photo."""
 
+import math
+
+from edge.arrays import Point
 from edge.prick.corrections import strays
 from edge.records import patch, review
 from edge.records.record import PatchTest, PrickTest, SkinTest
@@ -41,8 +44,15 @@ def _patch_marks(test: PatchTest, photo: str) -> list[Mark]:
     (day,) = (one for one in test.days if one.capture == photo)
     visits = {index: patch.machine_visit(test, index, day) for index in range(len(test.panel.sites))}
     return [
-        Mark(one.at_px, (words.numbered(test.panel, i),)) for i, one in visits.items() if one and one.at_px
+        Mark(visit.at_px, (words.numbered(test.panel, index),), _ring(visit.at_px, visit.radius_px or 0))
+        for index, visit in visits.items()
+        if visit and visit.at_px
     ]
+
+
+def _ring(centre_px: Point, radius_px: float) -> list[Point]:
+    turns = (math.tau * step / 24 for step in range(24))
+    return [(centre_px[0] + radius_px * math.cos(a), centre_px[1] + radius_px * math.sin(a)) for a in turns]
 
 
 def frame_marks(view: PhotoView) -> None:

@@ -45,7 +45,7 @@ class Passphrase(Screen):
     def __init__(self, app: "SkinreadApp") -> None:
         super().__init__(app)
         self.fields = [Field(_("Clinic's name")), *passphrase_fields()]
-        self.fields[-1].on_enter(self.create)
+        self.fields[-1].entered = self.create
 
     def title(self) -> str:
         return _("Clinic and passphrase")

@@ -48,17 +48,17 @@ class Finger(MotionEvent):
 
 
 class Robot:
-    """Its clock is the real one, plus whatever `wait` has added."""
+    """Its clock moves only when it waits."""
 
-    def __init__(self, device: Device, ahead: timedelta = timedelta(), draws: bool = True) -> None:
-        self.ahead, self.draws = ahead, draws
+    def __init__(self, device: Device, at: datetime | None = None, draws: bool = True) -> None:
+        self.at, self.draws = at or clock.now(), draws
         Clock._max_fps = 0
         self.app = SkinreadApp(device, now=self.now)
         self.app._run_prepare()
         self.settle()
 
     def now(self) -> datetime:
-        return clock.now() + self.ahead
+        return self.at
 
     def close(self) -> None:
         self.app.shell.clear()
@@ -74,6 +74,7 @@ class Robot:
         """Until the work is done and the screen stands still."""
         self.until(lambda: not self.app.jobs)
         self.app.worker.submit(int).result()
+        self.app.tick()
         self.frame()
         if self.app.jobs:
             return self.settle()
@@ -92,9 +93,8 @@ class Robot:
 
     def wait(self, **span: float) -> None:
         """With a touch at the end, so that the app doesn't lock."""
-        self.ahead += timedelta(**span)
+        self.at += timedelta(**span)
         Finger((1, Window.height - 2)).lift()
-        self.app.tick()
         self.settle()
 
     def widgets(self, kind: type = Widget) -> Iterator[Any]:
@@ -183,8 +183,8 @@ class Robot:
                 if left < -0.5 or left + widget.width > Window.width + 0.5 or (bottom < -0.5 and not scrolls):
                     faults.append(f"{name}: outside the window")
                 room = widget.width - widget.padding[0] - widget.padding[2]
-                longest = max(widget._label.get_extents(word)[0] for word in widget.text.split() or [""])
-                if longest > room + 1 and "/" not in widget.text and '"' not in widget.text:
+                words = [word for word in widget.text.split() if len(word) < 30]  # a hash or a path may break
+                if any(widget._label.get_extents(word)[0] > room + 1 for word in words):
                     faults.append(f"{name}: a word is wider than its place")
                 if widget.fit and widget.right > widget.parent.right + 0.5:
                     faults.append(f"{name}: wider than its row")

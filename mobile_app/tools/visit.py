@@ -5,11 +5,14 @@ import shutil
 from collections.abc import Callable
 from pathlib import Path
 
+from PIL import Image, ImageFilter
+
 from edge.practice import PHOTO
 from edge.practice.patch import PHOTOS, first_corners_px, practice_panel
-from mobile_app.platform import Place
-from mobile_app.platform.cameras import FileCamera
+from mobile_app.platform import Camera, Place
+from mobile_app.platform.cameras import FileCamera, no_camera
 from mobile_app.tools.robot import Robot
+from mobile_app.widgets.controls import Button
 
 PASSPHRASE = "four plain example words"
 Stop = Callable[[str], object]
@@ -85,7 +88,7 @@ def set_up(robot: Robot, stop: Stop) -> None:
     robot.tap("Done")
 
 
-def prick_test(robot: Robot, stop: Stop) -> None:
+def prick_test(robot: Robot, stop: Stop, folder: Path) -> None:
     robot.tap("New prick test", "New patient")
     stop("new-patient")
     robot.tap("Cancel")
@@ -108,8 +111,15 @@ def prick_test(robot: Robot, stop: Stop) -> None:
     robot.tap("Unlock", "Example Patient")
     robot.wait(minutes=11.5)
     stop("alarm")
-    show_camera(robot, PHOTO)
+    Image.open(PHOTO).filter(ImageFilter.BoxBlur(40)).save(smeared := folder / "smeared.jpg")
+    show_camera(robot, smeared)
     robot.tap("Silence", "Take photo")
+    robot.until(lambda: not robot.sees("Starting the camera"))
+    stop("capture-no-tag")
+    shoot(robot)
+    stop("bad-photo")
+    show_camera(robot, PHOTO)
+    robot.tap("Retake")
     robot.until(lambda: not robot.sees("Starting the camera"))
     stop("capture")
     shoot(robot)
@@ -134,7 +144,32 @@ def prick_test(robot: Robot, stop: Stop) -> None:
     stop("report")
     robot.tap("View")
     stop("pdf")
+    robot.tap("←")
+    robot.tap_widget([one for one in robot.widgets(Button) if one.text == "View"][2])
+    stop("csv")
     robot.tap("←", "Done")
+
+
+def typed_test(robot: Robot, stop: Stop) -> None:
+    """Of two arms, on a device whose camera is missing."""
+
+    def missing() -> Camera:
+        raise no_camera()
+
+    robot.tap("New prick test", "Example Patient", "europe-inhalant", "Start left arm", "Start right arm")
+    stop("two-arms")
+    if robot.app.device.open_camera:
+        robot.app.device.open_camera = missing
+    robot.tap("Take photo")
+    robot.until(lambda: not robot.sees("Starting the camera"))
+    stop("no-camera")
+    robot.tap("←", "Type sizes", "Type 20", "Save")
+    stop("refusal")
+    robot.tap("OK", "6", "Save", "Cancel")
+    stop("typing")
+    robot.tap("The rest are flat")
+    stop("confirm-flat")
+    robot.tap("Cancel", "←", "Discard this test", "Discard")
 
 
 def patch_test(robot: Robot, stop: Stop) -> None:
@@ -146,6 +181,7 @@ def patch_test(robot: Robot, stop: Stop) -> None:
     stop("patch-day-0")
     robot.tap("Strips are on")
     robot.wait(hours=47.7)
+    stop("patch-wearing")
     robot.tap("Strips are off", "They are off", "10  paraben mix", "It lifted")
     stop("patch-removal")
     for wait, photo in zip((0.3, 48), PHOTOS.values(), strict=True):
@@ -204,6 +240,7 @@ def housekeeping(robot: Robot, stop: Stop, drive: Path) -> None:
 def visit(robot: Robot, stop: Stop, drive: Path) -> None:
     """`stop` is called at each screen, with its name."""
     set_up(robot, stop)
-    prick_test(robot, stop)
+    prick_test(robot, stop, drive)
+    typed_test(robot, stop)
     patch_test(robot, stop)
     housekeeping(robot, stop, drive)

@@ -145,11 +145,23 @@ class Field(TextInput):
         )
         self.name = name
         self.frame = Column(self)
-        ground = paint(self.frame, theme.CARD, border=theme.MUTED)
-        self.fbind("focus", lambda field, focus: setattr(ground, "rgba", theme.TINT if focus else theme.CARD))
+        self.ground = paint(self.frame, theme.CARD, border=theme.MUTED)
+        self.entered: Action | None = None
 
     def labelled(self) -> Column:
         return Column(small(self.name), self.frame, spacing=dp(2))
 
-    def on_enter(self, action: Action) -> None:
-        self.fbind("on_text_validate", lambda field: soon(action))
+    def on_focus(self, field: "Field", focus: bool) -> None:
+        self.ground.rgba = theme.TINT if focus else theme.CARD
+        App.get_running_app().shell.follow_focus(self)
+
+    def on_text_validate(self) -> None:
+        soon(self.enter)
+
+    def enter(self) -> None:
+        """The form's last field sends it, and any other passes the focus on."""
+        self.focus = False
+        if self.entered:
+            self.entered()
+        elif following := self.get_focus_next():
+            following.focus = True

@@ -23,11 +23,12 @@ class Sheet(AnchorLayout):
         self.most_width, self.scroll, self.title = width, Scroll(), heading(title)
         self.top_row, self.buttons = (
             Row(self.title, padding=(PAD, PAD, PAD, 0)),
-            Row(padding=(PAD, dp(4), PAD, PAD)),
+            Row(padding=(PAD, GAP)),
         )
         self.card = Column(self.top_row, self.scroll, self.buttons, fill=True, spacing=0)
         self.card.size_hint = None, None
         paint(self.card, theme.PAGE, dp(12))
+        paint(self.buttons, theme.CARD, dp(12))
         self.add_widget(self.card)
         for part in (self, self.top_row, self.buttons, self.scroll.column):
             part.fbind("size", self._fit)
@@ -86,7 +87,7 @@ def ask(
     """`answer` is given each field's text."""
     sheet = Sheet(title)
     send = sheet.closing(lambda: answer(*(field.text for field in fields)))
-    fields[-1].on_enter(send)
+    fields[-1].entered = send
     buttons = [sheet.cancel(), Button(yes or _("Save"), send, "primary")]
     sheet.show(small(help), *(field.labelled() for field in fields), buttons=buttons)
     fields[0].focus = True

@@ -55,7 +55,7 @@ class Nurse(Robot):
         """A new app on the files as they are now, so that nothing done on closing can help."""
         shutil.copytree(self.app.device.records, copy)
         self.close()
-        self.__init__(make(copy), ahead=self.ahead)
+        self.__init__(make(copy), at=self.at)
 
 
 @pytest.fixture

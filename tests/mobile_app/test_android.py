@@ -1,8 +1,10 @@
 import inspect
+import os
 import re
 import runpy
 import subprocess
 import sys
+from datetime import timedelta
 from importlib.metadata import distribution
 from pathlib import Path
 from xml.etree import ElementTree
@@ -60,9 +62,10 @@ def test_a_photo_taken_while_android_ended_the_app_is_kept(phone):
     phone.prick(minutes=0)
     phone.bridge.photo, phone.bridge.returns = PHOTO.read_bytes(), False
     phone.tap("Take photo", "Take photo")
+    (left,) = files_in(phone.bridge.cacheFolder())
+    os.utime(left, (phone.at.timestamp(),) * 2)
     phone.close()
-    phone.__init__(phone.again())
-    assert files_in(phone.bridge.cacheFolder())
+    phone.__init__(phone.again(), at=phone.at + timedelta(minutes=16))
     phone.unlock()
     assert phone.sees("10 sites read") and phone.sees("Example Patient") and phone.sees("too early")
     assert not files_in(phone.bridge.cacheFolder())

@@ -41,8 +41,7 @@ def test_first_start(nurse, tmp_path):
 def test_it_locks_when_idle_and_comes_back_to_the_test(nurse):
     nurse.prick(minutes=1)
     nurse.tap("Medicines")
-    nurse.ahead += timedelta(minutes=5)
-    nurse.app.tick()
+    nurse.at += timedelta(minutes=5)
     nurse.settle()
     assert nurse.sees("Locked") and not nurse.sees("Example") and nurse.app.clinic is None
     nurse.unlock("not the passphrase")

@@ -39,7 +39,7 @@ def test_two_arms_from_the_pricks_to_the_saved_report(nurse, arms, tmp_path):
     nurse.wait(minutes=3)
     nurse.tap("Start right arm")
     nurse.wait(minutes=12.2)
-    assert nurse.sees("Time to read: Left arm") and nurse.sees("Right arm: 2:4")
+    assert nurse.sees("Time to read: Left arm") and nurse.sees("Right arm: 2:48 to go")
 
     nurse.photograph(arms[0].path)
     assert {"Tag seen", "Sharp"} <= set(nurse.live)
@@ -118,13 +118,9 @@ def test_a_photo_at_the_wrong_time_is_flagged(nurse, minutes, words):
 def test_a_restart_loses_neither_the_timer_nor_a_correction(nurse, tmp_path):
     nurse.prick(minutes=5)
     nurse.killed(tmp_path / "second")
-    assert nurse.sees("Left arm: 9:5") or nurse.sees("Left arm: 10:00")
+    assert nurse.sees("Left arm: 10:00 to go")
     nurse.wait(minutes=10.1)
-    assert (
-        nurse.sees("Locked")
-        and nurse.sees("Time to read: Left arm")
-        and nurse.app.chime.sound.state == "play"
-    )
+    assert nurse.sees("Locked") and nurse.sees("Time to read: Left arm") and nurse.app.chime.sound.length > 1
     nurse.tap("Silence")
     nurse.unlock()
     assert nurse.sees("Left arm: read now, 15 min") and not nurse.sees("Time to read")

@@ -39,7 +39,7 @@ def test_a_translation_reaches_the_screens_and_the_runtimes_sentences(nurse, tmp
         nurse.tap("New prick test", "Example Patient", "common-foods", "MEDICINES", "KETOTIFEN", "DONE")
         nurse.tap("START LEFT ARM", "TYPE SIZES", "histamine", "6", "SAVE", "CANCEL")
         nurse.tap("THE REST ARE FLAT", "ALL ARE FLAT")
-        assert nurse.sees("9 SITE(S) WERE READ TOO EARLY") or nurse.sees("10 SITE(S) WERE READ TOO EARLY")
+        assert nurse.sees("10 SITE(S) WERE READ TOO EARLY")
         names = {"Example Patient", *(site.allergen for site in nurse.test.panel.sites)}
         assert not [
             text

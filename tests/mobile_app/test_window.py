@@ -50,6 +50,20 @@ def test_every_screen_fits_and_can_be_touched(nurse, size, tmp_path, monkeypatch
     assert not faults and len(seen) > 40
 
 
+def test_the_screen_keyboard_types_a_patient(start, tmp_path):
+    def keys(*texts):
+        for text in texts:
+            nurse.tap_widget(
+                next(key for key in keyboard.walk(restrict=True) if getattr(key, "text", "") == text)
+            )
+
+    nurse = start(Desktop(tmp_path / "records", screen_keyboard=True))
+    keyboard = nurse.app.shell.keyboard
+    nurse.tap("Find a patient", "New patient")
+    keys("⇧", "E", "x", "x", "⌫", "space", "?!#", "äé", "é", "abc", "↵", *"2001-1-11", "↵", "7", "↵")
+    assert nurse.sees("Ex é") and nurse.sees("Born 2001-01-11 · No. 7") and keyboard.height == 0
+
+
 def test_the_command_opens_the_app_and_leaves_no_log(tmp_path):
     command = [sys.executable, "-c", COMMAND, "app", "--practice", "--size", "360x640"]
     home = {"HOME": str(tmp_path), "SKINREAD_STORE": "", "MESA_SHADER_CACHE_DISABLE": "true"}
