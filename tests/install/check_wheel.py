@@ -9,6 +9,7 @@ from tests.install.base import BaseCommands
 from tests.install.installs import Install, source_files
 
 PACKAGES = ("edge/", "train/", "export/", "mobile_app/", "benchmarks/")
+BUILDS_THE_APK = "mobile_app/android/"
 DATA_KINDS = {
     "edge/models": {".json", ".tflite", ".onnx", ".npz"},
     "edge/panels/data": {".csv", ".txt"},
@@ -22,7 +23,7 @@ DATA_KINDS = {
 def is_product(name):
     suffix = PurePosixPath(name).suffix
     is_data = any(name.startswith(f"{folder}/") and suffix in kinds for folder, kinds in DATA_KINDS.items())
-    return is_data or (name.startswith(PACKAGES) and suffix == ".py")
+    return is_data or (name.startswith(PACKAGES) and suffix == ".py" and not name.startswith(BUILDS_THE_APK))
 
 
 def test_the_wheel_holds_the_code_and_its_data_and_nothing_else(wheel):
