@@ -1,6 +1,7 @@
 """The prick paper's whole FCN-VGG16 at 640×480, as a baseline. Its weights don't affect its time."""
 
-from concurrent.futures import ProcessPoolExecutor
+import sys
+from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
 from functools import partial
 from multiprocessing import get_context
 from pathlib import Path
@@ -31,6 +32,12 @@ def network_jobs(folder: Path, threads: int) -> dict[str, Job]:
         path = folder / f"paper-{precision}.tflite"
         if not path.exists():
             with ProcessPoolExecutor(1, get_context("spawn")) as pool:
-                pool.submit(_convert, precision, path).result()
+                converted = pool.submit(_convert, precision, path)
+            if isinstance(converted.exception(), BrokenExecutor | MemoryError):
+                print(
+                    "The paper's network was left out: converting it needs 9 GB of memory.", file=sys.stderr
+                )
+                break
+            converted.result()
         jobs[precision] = partial(RUNTIMES["litert"].load(path.read_bytes(), threads), _IMAGE)
     return jobs

@@ -19,6 +19,7 @@ from time import perf_counter
 import numpy as np
 from PIL import Image
 
+from benchmarks.latency.process import SKINREAD
 from edge import PrickReader, load_panel
 from edge.imaging.photo import PhotoBytes
 from edge.practice import PANEL, PHOTO
@@ -109,17 +110,15 @@ def _timings(store: Store) -> dict[str, int]:
         return took_ms
 
     def search_command() -> None:
-        code = "import sys; from edge.cli import main; sys.exit(main())"
         words = [
             sys.executable,
             "-c",
-            code,
+            SKINREAD,
             "records",
             "search",
             "patient",
             "777",
-            "--store",
-            str(store.folder),
+            f"--store={store.folder}",
         ]
         subprocess.run(words, input=_PASSPHRASE, text=True, capture_output=True, check=True)
 

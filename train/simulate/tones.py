@@ -8,6 +8,7 @@ import numpy as np
 from edge.arrays import Array
 from edge.errors import SkinreadError
 from edge.imaging.colour import XYZ_TO_RGB, ita_degrees
+from edge.tables import read_table
 from train.simulate.fields import Rng
 
 NANOMETRES = np.arange(400, 701, 10)
@@ -80,11 +81,15 @@ class Tones:
     @classmethod
     def measured(cls, table: Path) -> "Tones":
         """From a table with the columns R400, R410 ... R700."""
-        try:
-            rows = np.genfromtxt(table, delimiter=",", names=True)
-            return cls(np.column_stack([rows[f"R{nm}"] for nm in NANOMETRES]))
-        except ValueError as error:
-            raise SkinreadError("bad-spectra", f"{table} needs the columns R400, R410 ... R700.") from error
+        columns = [f"R{nm}" for nm in NANOMETRES]
+        spectra = np.array(
+            [[row.number(name) for name in columns] for row in read_table(table, columns)], float
+        )
+        if not len(spectra) or not ((spectra >= 0) & (spectra <= 1.5)).all():
+            raise SkinreadError(
+                "bad-spectra", f"{table} needs a reflectance from 0 to 1 in every cell from R400 to R700."
+            )
+        return cls(spectra)
 
     def draw(self, rng: Rng, group: str | None = None) -> Tone:
         spectra = self._spectra[group or str(rng.choice(list(self._spectra)))]

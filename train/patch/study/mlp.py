@@ -9,6 +9,7 @@ from scipy.special import expit
 from sklearn.model_selection import GroupShuffleSplit
 
 from edge.arrays import Array
+from train import load_tensorflow
 from train.patch.dataset import Rows
 from train.patch.pipeline import preparation
 from train.patch.validation import SEED
@@ -37,6 +38,7 @@ class Ensemble:
 
 def fit_perceptron(rows: Rows, epochs: int) -> Perceptron:
     """Early stopping watches patients set aside from `rows`, so the fold that scores it stays unseen."""
+    load_tensorflow()
     import keras
 
     keras.utils.set_random_seed(SEED)
