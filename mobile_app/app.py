@@ -94,6 +94,9 @@ class SkinreadApp(App):
         """Show the last of these, with the others behind it."""
         if self.screens:
             self.screen.leave()
+            if isinstance(self.screen, CaseScreen) and not isinstance(screens[-1], CaseScreen):
+                # Only a collection frees that test's photos. It waits until the next screen is drawn.
+                Clock.schedule_once(lambda dt: gc.collect(), 0.1)
         self.screens = [*screens]
         self.shell.clear()
         self.refresh()
@@ -177,7 +180,6 @@ class SkinreadApp(App):
         self.left_open = self.screen.case.test.id if real and isinstance(self.screen, CaseScreen) else None
         self._close()
         self.start(routes.first_screen(self))
-        gc.collect()  # the screens that were open held photos
 
     def _close(self) -> None:
         if self.screens:

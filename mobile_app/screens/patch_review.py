@@ -82,7 +82,7 @@ class PatchReview(CaseScreen[PatchTest]):
             return footed(self.scroll(*self.chamber_panel(self.chamber), key=self.chamber), footer)
         listed = self.scroll(*self.chamber_list())
         if not self.app.wide:
-            listed.size_hint_x = 1
+            listed.size_hint_x = 1  # it may have been made for a wider window
             return footed(listed, [self.next_button()])
         listed.size_hint_x = 0.85
         panel = self.overview() if self.chamber is None else self.chamber_panel(self.chamber)
@@ -141,6 +141,7 @@ class PatchReview(CaseScreen[PatchTest]):
                 min(3 if self.roomy else 2, len(test.days)),
                 [self.day_column(index, one) for one in test.days],
             ),
+            small(from_edge(test.reading.model.meaning)) if test.reading else None,
             Note(words.reasons(doubts, REASONS)) if doubts else None,
             Row(Text(_("Is it raised?"), bold=True), raised),
             choice(_GRADES, finding.grade, set_grade, 4 if self.narrow_for(len(_GRADES)) else 0),
@@ -148,7 +149,6 @@ class PatchReview(CaseScreen[PatchTest]):
             Text(_("Relevance"), bold=True) if positive else None,
             choice(relevance, test.relevance[index], set_relevance) if positive else None,
             small("\n".join([_("What moved the score most:"), *drivers])) if drivers else None,
-            small(from_edge(test.reading.model.meaning)) if test.reading else None,
         ]
 
     @property

@@ -122,12 +122,10 @@ class PrickReview(CaseScreen[PrickTest]):
         flagged = flagged and not untyped
         detail = "" if untyped else words.joined(words.size(site), result[0] if flagged else "")
         badge = (_("Check"), "warn") if flagged else result
-        return self.kept(index, self.item, index, site.allergen, detail, badge, untyped)
+        return self.kept(index, self.item, index, site.allergen, detail, badge)
 
-    def item(self, index: int, name: str, detail: str, badge: words.Told, untyped: bool) -> Item:
-        return Item(
-            name, detail, partial(self.type_size if untyped else self.choose, index), end=Badge(*badge)
-        )
+    def item(self, index: int, name: str, detail: str, badge: words.Told) -> Item:
+        return Item(name, detail, partial(self.choose, index), end=Badge(*badge))
 
     def stray_item(self, wheal: Wheal) -> Item:
         def look() -> None:

@@ -1,5 +1,6 @@
 """A keyboard for a touch screen whose system has none. Kivy's own has small keys, and covers the field."""
 
+from collections.abc import Callable
 from functools import partial
 from typing import Any
 
@@ -41,15 +42,19 @@ class Keyboard(Column):
         lines = _(_LAYERS[layer]).split()
         cased = [[c.upper() if capital and len(c.upper()) == 1 else c for c in line] for line in lines]
         rows = [[_key(letter, partial(self._type, letter)) for letter in line] for line in cased]
-        rows[0].append(_key("⌫", lambda: self.field and self.field.do_backspace()))
-        rows[1].append(_key("↵", lambda: self.field and self.field.enter()))
-        rows[2].append(_key("▼", lambda: self.field and setattr(self.field, "focus", False)))
+        rows[0].append(_key("⌫", partial(self._use, Field.do_backspace)))
+        rows[1].append(_key("↵", partial(self._use, Field.enter)))
+        rows[2].append(_key("▼", partial(self._use, lambda field: setattr(field, "focus", False))))
         rows[3].insert(0, _key("⇧", partial(self._show, layer, not capital), capital))
         rows[3].append(_key(_("space"), partial(self._type, " "), size_hint=(3, None)))
         rows[3].append(
             _key(("?!#", "äé", "abc")[layer], partial(self._show, (layer + 1) % len(_LAYERS), False))
         )
         self.hold(*(Row(*row, spacing=dp(2)) for row in rows))
+
+    def _use(self, act: Callable[[Field], object]) -> None:
+        if self.field:
+            act(self.field)
 
     def _type(self, letter: str) -> None:
         if self.field:

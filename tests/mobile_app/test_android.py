@@ -89,7 +89,7 @@ def test_the_system_gets_each_alarm_and_a_refused_permission_is_told(phone):
     phone.prick(minutes=0)
     assert phone.sees("can sound only while this app is on the screen")
     assert int(phone.alarm.moments) == 1000 * (phone.test.timers[0].started.timestamp() + 15 * 60)
-    phone.tap("OK", "Type sizes", "histamine", "6", "Save", "Cancel", "The rest are flat", "All are flat")
+    phone.tap("OK", "Type sizes", "Type 10", "6", "Save", "Cancel", "The rest are flat", "All are flat")
     assert phone.alarm.moments == ""
 
     visit.sign(phone)

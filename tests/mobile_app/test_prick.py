@@ -155,7 +155,8 @@ def test_a_test_typed_with_no_camera_and_then_amended(nurse):
     nurse.tap("Cancel")
     assert [site.longest_mm for site in nurse.test.reading.sites[:4]] == [6, 0, 4.5, None]
     assert nurse.target("Type 7 sizes") and not nurse.target("Sign")
-    nurse.tap("The rest are flat", "All are flat")
+    nurse.tap("cod", "Not tested", "List", "The rest are flat", "All are flat")
+    assert (nurse.site("cod").result, nurse.site("soy").result) == (None, "negative")
     visit.sign(nurse)
 
     nurse.tap("Amend")
@@ -206,6 +207,17 @@ def test_a_photo_with_no_tag_takes_a_ruler_and_dragged_corners(nurse, shoot):
     assert nurse.test.captures[0].marked[0].corners_px[3] == pytest.approx(last, abs=4)
     assert nurse.site("peanut").longest_mm == pytest.approx(9, abs=1.5)
     assert nurse.site("cod").state == "flat"
+
+
+def test_corners_start_where_the_strip_put_them(nurse):
+    nurse.prick()
+    nurse.photograph(PHOTO)
+    before = [site.state for site in nurse.test.reading.sites]
+    nurse.tap("Review", "Tools", "Move the corner sites")
+    assert nurse.view.handles[1, 1] == nurse.site("histamine").at_px
+    assert nurse.view.handles[5, 2] == nurse.site("saline").at_px
+    nurse.tap("Apply")
+    assert nurse.test.captures[0].marked and [site.state for site in nurse.test.reading.sites] == before
 
 
 def test_the_photo_zooms_by_key_and_by_pinch_and_a_bounce_is_one_tap(nurse):

@@ -37,7 +37,7 @@ def test_a_translation_reaches_the_screens_and_the_runtimes_sentences(nurse, tmp
     i18n.use_language(["de_AT"], tmp_path)
     try:
         nurse.tap("New prick test", "Example Patient", "common-foods", "MEDICINES", "KETOTIFEN", "DONE")
-        nurse.tap("START LEFT ARM", "TYPE SIZES", "histamine", "6", "SAVE", "CANCEL")
+        nurse.tap("START LEFT ARM", "TYPE SIZES", "TYPE 10", "6", "SAVE", "CANCEL")
         nurse.tap("THE REST ARE FLAT", "ALL ARE FLAT")
         assert nurse.sees("10 SITE(S) WERE READ TOO EARLY")
         names = {"Example Patient", *(site.allergen for site in nurse.test.panel.sites)}
