@@ -32,7 +32,7 @@ compact: install-all
 
 fcn-vgg16: install-all
 	$(BIN)/skinread train wheal --architecture $@ --out runs/$@ $(MATERIALS) --bfloat16 --files int8.tflite \
-		--steps 1600 --batch 8 --crops 12000
+		--steps 1600 --batch 8 --crops 12000 --mining-steps 0
 	cp runs/$@/manifest.json runs/$@/int8.tflite edge/models/$@
 
 patch-forest: install-all

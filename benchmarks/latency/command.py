@@ -11,7 +11,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("--quick", action="store_true", help="only one 12 MP photo, warm and from a cold start")
     add("--threads", type=int, default=2, metavar="N", help="default: %(default)s")
-    add("--rounds", type=int, choices=range(1, 1001), default=20, metavar="N", help="default: %(default)s")
+    add("--rounds", type=int, default=20, metavar="N", help="default: %(default)s")
     add("--sustain", type=float, default=30, metavar="SECONDS", help="of steady load (default: %(default)s)")
     add("--batch", type=int, default=100, metavar="N", help="photos in one command (default: %(default)s)")
     add("--keep", type=Path, metavar="FOLDER", help="keep the photos and the paper's network here for reuse")
@@ -27,7 +27,7 @@ def run(args: argparse.Namespace) -> int:
     from edge.inference.runtimes import choose_threads
 
     with tempfile.TemporaryDirectory() as scratch:
-        suite = Suite(args.keep or Path(scratch), choose_threads(args.threads), args.rounds)
+        suite = Suite(args.keep or Path(scratch), choose_threads(args.threads), max(args.rounds, 1))
         figures = suite.quick() if args.quick else suite.whole(args.sustain, max(args.batch, 2))
     if args.out:
         folder = new_folder(args.out)

@@ -28,11 +28,12 @@ from edge.timing import stage
 _WINDOW_MM = 400.0  # more skin than this is read in pieces, to bound memory
 _CONTEXT_MM = 40.0
 _SMALLEST_MM = 1.0
-_FAINT = logit(0.05)
+_FAINT, _FAINT_MM2 = logit(0.1), 1.0  # a puncture stirs the network over less skin than this
 _SURE = logit(0.95)
 _NEARBY_MM = 7.5
-# What an outline's uncertainty adds to a diameter: a floor, and a part that grows as the edge softens.
-_EDGE_DOUBT_MM, _EDGE_DOUBT_LOGITS = 0.25, 1.8
+# An edge this many logits wide is what a diameter may be out by. It is set to cover 95% of simulated wheals.
+_EDGE_DOUBT_LOGITS = 5.2
+_SOFT_EDGE_MM, _MOST_DOUBT_MM = 1.8, 6.0
 _PEN_DOUBT_MM = 0.3
 _UNEVEN_RING_MM = 0.35
 _OPEN_RING_MM = 2.2
@@ -189,10 +190,10 @@ class _Window:
     def _regions(self) -> Iterator[Found]:
         spec, level = self.method.spec, logit(self.method.spec.threshold)
         for region in wheal_regions(self.evidence, spec):
-            doubt_mm = _EDGE_DOUBT_MM + min(_EDGE_DOUBT_LOGITS / region.slope_per_mm, 4.0)
+            doubt_mm = min(_EDGE_DOUBT_LOGITS / region.slope_per_mm, _MOST_DOUBT_MM)
             reasons = {
                 "merged": region.touching,
-                "low-confidence": region.peak + level < _SURE or doubt_mm > 1.6,
+                "low-confidence": region.peak + level < _SURE or doubt_mm > _SOFT_EDGE_MM,
             }
             if self._on_skin(region.outline_mm):
                 yield self._found(region.outline_mm, doubt_mm, reasons)
@@ -218,6 +219,12 @@ class _Window:
     def _strongest(self, centre_mm: Array, radius_mm: float) -> float:
         return float(self.evidence.grid.disc(self.evidence.wheal, centre_mm, radius_mm).max(initial=-np.inf))
 
+    def _faint_mm2(self, site_mm: Array) -> float:
+        grid = self.evidence.grid
+        return (
+            np.count_nonzero(grid.disc(self.evidence.wheal, site_mm, _NEARBY_MM) > _FAINT) / grid.px_per_mm**2
+        )
+
     def look(self, site_mm: Array) -> Look:
         if faults := self.view.faults(site_mm):
             return Look(faults)
@@ -229,7 +236,9 @@ class _Window:
             "no-ring": no_ring
             or any(np.linalg.norm(at - site_mm) < SITE_RADIUS_MM for at in self.doubtful_rings_mm),
             "faint": not no_ring
-            and (strongest > _FAINT or self.redness.at(site_mm, 4.0) > 1.5 * flare.VISIBLE),
+            and (
+                self._faint_mm2(site_mm) > _FAINT_MM2 or self.redness.at(site_mm, 4.0) > 1.5 * flare.VISIBLE
+            ),
             "partly-hidden": self.view.share(self._in_the_way, site_mm, _NEARBY_MM) > 0.08,
             "dark-skin": self._dark_skin,
         }

@@ -8,7 +8,7 @@ import numpy as np
 from edge.arrays import Array
 from edge.imaging.colour import to_linear
 from edge.imaging.photo import sample
-from edge.prick.measure import smooth_outline
+from edge.prick.measure import outward_normals, smooth_outline
 
 _RAYS = 96
 _STEP_MM = 0.05
@@ -74,11 +74,8 @@ def _at(values: Array, steps: Array) -> Array:
 def _rays(rough: Array) -> tuple[Array, Array]:
     wrapped = np.tile(rough.astype(np.float32), (3, 1))
     smooth = cv2.GaussianBlur(wrapped, (1, 0), sigmaX=0, sigmaY=2.0)[len(rough) : 2 * len(rough)]
-    tangents = np.roll(smooth, -1, axis=0) - np.roll(smooth, 1, axis=0)
-    outward = tangents[:, ::-1] * [1, -1] * np.sign(cv2.contourArea(smooth, oriented=True))
-    outward /= np.linalg.norm(outward, axis=1, keepdims=True) + 1e-9
     keep = np.s_[:: -(-len(smooth) // _RAYS)]
-    return smooth[keep], outward[keep]
+    return smooth[keep], outward_normals(smooth)[keep]
 
 
 def _half_way(light: Array, deepest: Array) -> tuple[Array, Array]:

@@ -87,3 +87,12 @@ def smooth_outline(outline: Array, sigma: float, points: int = 96) -> Array:
     lost = 1 - np.exp(-2 * (np.pi * sigma * np.fft.fftfreq(points, along[-1] / points)) ** 2)
     smooth = np.fft.ifft(np.fft.fft(even) * (1 - lost**2))
     return np.column_stack([smooth.real, smooth.imag])
+
+
+def outward_normals(outline: Array) -> Array:
+    tangents = following(outline) - np.concatenate([outline[-1:], outline[:-1]])
+    normals = (
+        tangents[:, ::-1] * [1, -1] * np.sign(cv2.contourArea(outline.astype(np.float32), oriented=True))
+    )
+    unit: Array = normals / (np.hypot(*normals.T)[:, None] + 1e-9)
+    return unit

@@ -1,6 +1,6 @@
 """Running the wheal network over unwrapped skin of any size."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import product
 
 import cv2
@@ -10,6 +10,7 @@ from edge.arrays import Array
 from edge.imaging.unwrap import Grid, Unwrapped
 from edge.inference.normalise import NORMALISATIONS
 from edge.inference.runtimes import Run
+from edge.prick.measure import outward_normals
 from edge.prick.outlines import Region, find_regions
 
 KIND = "wheal"
@@ -29,8 +30,11 @@ class NetworkSpec:
     px_per_mm: float
     normalisation: str
     classes: list[str]
-    threshold: float  # the probability at a wheal's outline
+    threshold: float  # the probability at which a wheal is traced
     confidence: float  # the probability that a wheal must reach somewhere; below it, it is only a faint sign
+    # Tracing above 0.5 leaves out doubtful spurs, which would add to the longest diameter. It also takes this
+    # much off a sure edge, which is given back.
+    margin_mm: float = 0.0
 
 
 @dataclass(frozen=True)
@@ -75,7 +79,11 @@ def segment(skin: Unwrapped, run: Run, spec: NetworkSpec) -> Evidence:
 def wheal_regions(evidence: Evidence, spec: NetworkSpec) -> list[Region]:
     """Their peaks are logits above the threshold's."""
     level = logit(spec.threshold)
-    return find_regions(evidence.wheal - level, evidence.grid, logit(spec.confidence) - level)
+    regions = find_regions(evidence.wheal - level, evidence.grid, logit(spec.confidence) - level)
+    return [
+        replace(one, outline_mm=one.outline_mm + spec.margin_mm * outward_normals(one.outline_mm))
+        for one in regions
+    ]
 
 
 def _starts(length_px: int, tile_px: int) -> list[int]:

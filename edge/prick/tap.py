@@ -36,7 +36,7 @@ def outline_tapped(
         return cv2.pointPolygonTest(outline_mm.astype(np.float32), at_mm.tolist(), True)
 
     # A faint wheal's edge is taken where its probability has fallen to half of its peak.
-    level = logit(spec.threshold / (1 + np.exp(-max(peak, _LEAST))))
+    level = logit(0.5 / (1 + np.exp(-max(peak, _LEAST))))
     outlines_mm = [region.outline_mm for region in find_regions(evidence.wheal - level, evidence.grid)]
     best_mm = max(outlines_mm, key=depth_mm, default=None)
     if (

@@ -68,6 +68,13 @@ def configure(parser: argparse.ArgumentParser) -> None:
             metavar="N",
             help=f"{meaning} (default: {getattr(usual, name)}, or {getattr(FINE_TUNING, name)} to fine-tune)",
         )
+    parser.add_argument(
+        "--mining-steps",
+        type=int,
+        metavar="N",
+        help=f"further steps on hard negatives from --skin (default: {usual.mining_steps}, or 0 to "
+        "fine-tune)",
+    )
     parser.add_argument("--seed", type=int, default=usual.seed, metavar="N")
     parser.add_argument(
         "--learning-rate", type=float, metavar="RATE", help="at its peak (default: the architecture's)"
@@ -97,6 +104,7 @@ def _check_usage(args: argparse.Namespace) -> None:
         "Give the FOLDER of labelled photos that those options are for.": needs_folder and not args.folder,
         "Give --out, a new folder for the model.": not args.out and not args.check,
         "Give --held-out as a percentage from 1 to 90.": args.held_out > 90,
+        "Give --mining-steps as 0 or more.": (args.mining_steps or 0) < 0,
         "Give --seed from 0 to 2147483647.": not 0 <= args.seed < 2**31,
         "Give --learning-rate above 0 and below 1.": args.learning_rate is not None
         and not 0 < args.learning_rate < 1,

@@ -51,6 +51,7 @@ def export_bundle(
         classes=list(network.classes),
         threshold=network.threshold,
         confidence=network.confidence,
+        margin_mm=network.margin_mm,
     )
     normalise = NORMALISATIONS[spec.normalisation]
     calibration = [

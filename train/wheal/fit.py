@@ -15,8 +15,6 @@ from train.wheal.networks import Model, architecture
 from train.wheal.recipe import Recipe
 from train.wheal.weights import load_weights
 
-CHECKPOINT = "checkpoint.weights.h5"
-
 
 def default_strategy(kind: str = "GPU") -> Any:
     devices = tf.config.list_logical_devices(kind)
@@ -48,9 +46,11 @@ def _compiled(recipe: Recipe) -> Model:
     return model
 
 
-def fit(recipe: Recipe, sets: Sequence[CropSet], folder: Path, strategy: Any = None) -> Model:
+def fit(
+    recipe: Recipe, sets: Sequence[CropSet], folder: Path, strategy: Any = None, name: str = "checkpoint"
+) -> Model:
     """Train for the recipe's steps, going on from the folder's checkpoint if it has one."""
-    network, checkpoint = architecture(recipe.architecture), folder / CHECKPOINT
+    network, checkpoint = architecture(recipe.architecture), folder / f"{name}.weights.h5"
     with (strategy or default_strategy()).scope():
         model = _compiled(recipe)
         if checkpoint.exists():
@@ -73,7 +73,7 @@ def fit(recipe: Recipe, sets: Sequence[CropSet], folder: Path, strategy: Any = N
                 data.prefetch(2), steps_per_epoch=len(steps), shuffle=False, verbose=0, callbacks=[tick]
             )
             progress.set_postfix(loss=f"{history.history['loss'][-1]:.4f}")
-            partial = folder / f"partial.{CHECKPOINT}"
+            partial = folder / "partial.weights.h5"
             model.save_weights(partial)
             partial.replace(checkpoint)
     return model

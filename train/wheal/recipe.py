@@ -10,6 +10,7 @@ class Recipe:
     steps: int = 44_000
     batch: int = 16
     crops: int = 48_000
+    mining_steps: int = 4000  # further steps with hard negatives, which need `skin`
     seed: int = 0
     skin: Path | None = None
     spectra: Path | None = None
@@ -20,4 +21,4 @@ class Recipe:
     own_data: str | None = None  # a digest of a clinic's photos and labels, and of how they are used
 
 
-FINE_TUNING = Recipe(steps=3000, crops=6000, checkpoint_steps=250)
+FINE_TUNING = Recipe(steps=3000, crops=6000, mining_steps=0, checkpoint_steps=250)

@@ -14,6 +14,7 @@ from train.wheal.recipe import Recipe
 from train.wheal.weights import save_weights
 
 RECIPE, WEIGHTS, OWN_DATA, _CROPS = "recipe.json", "weights.npz", "own-data.json", "crops.npy"
+_FIRST_WEIGHTS = "before-mining.npz"
 SIMULATED_LIMITS = (
     "Trained on simulated wheals and not clinically validated. A clinician confirms each result."
 )
@@ -89,6 +90,7 @@ def _claim(folder: Path, recipe: Recipe) -> None:
 def _train(recipe: Recipe, folder: Path, own: OwnData | None) -> None:
     """The mapped crops are let go on return, without which Windows couldn't delete their file."""
     from train.wheal.fit import fit
+    from train.wheal.mining import fit_hard_negatives
 
     if own:
         (folder / OWN_DATA).write_text(json.dumps(own.summary, indent=2) + "\n", encoding="utf-8")
@@ -97,17 +99,20 @@ def _train(recipe: Recipe, folder: Path, own: OwnData | None) -> None:
         simulated = simulated_crops(simulation, folder / _CROPS)
         # A batch draws equally from each set, so half of it is simulated.
         sets = [crops for labelled in own_sets for crops in (labelled, simulated)] or [simulated]
-        save_weights(fit(recipe, sets, folder), folder / WEIGHTS)
+        if not (folder / _FIRST_WEIGHTS).exists():
+            save_weights(fit(recipe, sets, folder), folder / _FIRST_WEIGHTS)
+        if recipe.skin and recipe.mining_steps:
+            save_weights(fit_hard_negatives(recipe, folder / _FIRST_WEIGHTS, sets, folder), folder / WEIGHTS)
+        else:
+            (folder / _FIRST_WEIGHTS).replace(folder / WEIGHTS)
 
 
 def train_wheal(recipe: Recipe, folder: Path, own: OwnData | None = None) -> TrainedRun:
     """Train into `folder`, or go on from where an interrupted run of the same recipe stopped."""
-    from train.wheal.fit import CHECKPOINT
-
     Materials.load(recipe.skin, recipe.spectra, held_out=True)  # a wrong path must not claim the folder
     _claim(folder, recipe)
     if not (folder / WEIGHTS).exists():
         _train(recipe, folder, own)
-    for scratch in (_CROPS, CHECKPOINT):
-        (folder / scratch).unlink(missing_ok=True)
+    for scratch in (folder / _CROPS, folder / _FIRST_WEIGHTS, *folder.glob("*.weights.h5")):
+        scratch.unlink(missing_ok=True)
     return open_run(folder)

@@ -23,6 +23,7 @@ class Architecture:
     learning_rate: float = 3e-3
     threshold: float = 0.5
     confidence: float = 0.8
+    margin_mm: float = 0.0
     pretrain: Callable[[Model], None] | None = None
 
     def build(self, height_px: int, width_px: int, batch: int | None = None) -> Model:
