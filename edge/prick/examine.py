@@ -28,7 +28,7 @@ from edge.timing import stage
 _WINDOW_MM = 400.0  # more skin than this is read in pieces, to bound memory
 _CONTEXT_MM = 40.0
 _SMALLEST_MM = 1.0
-_FAINT, _FAINT_MM2 = logit(0.1), 1.0  # a puncture stirs the network over less skin than this
+_FAINT, _FAINT_MM2 = logit(0.05), 1.0  # a puncture stirs the network over less skin than this
 _SURE = logit(0.95)
 _NEARBY_MM = 7.5
 # An edge this many logits wide is what a diameter may be out by. It is set to cover 95% of simulated wheals.

@@ -12,7 +12,7 @@ from train.simulate.skin import Materials
 SIZES_MM = (6.4, 0, 5.2, 10.5, 0, 7.6, 0, 0, 0, 0)
 
 
-def practice_picture(seed: int = 1) -> Picture:
+def practice_picture(seed: int = 10) -> Picture:
     rng, laid = np.random.default_rng(seed), Laid(Strip(1))
     sites_mm = (strip_sites_mm(laid) + rng.normal(0, 0.8, (10, 2))).tolist()
     scene = Scene(

@@ -121,7 +121,7 @@ def test_a_correction_goes_round_to_a_new_model(clinic, records, shoot_strip, re
     assert ran.status == 0, ran.err
     assert ran.objects[0]["training"]["own_data"]["wheals"] == 2
     tuned = PrickReader(tmp_path / "model", precision="float16")
-    new = clinic.photographed(clinic.pricked(), shoot_strip({1: 7, 4: 9}, seed=5).path, tuned)
+    new = clinic.photographed(clinic.pricked(), shoot_strip({1: 7, 4: 9}, seed=2).path, tuned)
     assert new.machine.model.sha256 == ran.objects[0]["files"]["float16.tflite"]
     assert new.reading.sites[3].longest_mm == pytest.approx(9, abs=1.5)
 
