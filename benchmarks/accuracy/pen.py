@@ -12,6 +12,7 @@ from train.simulate.clinic import strip_scene, tag_scene
 from train.simulate.pen import INKS
 
 LIMITS_MM = {"flat": 0.3, "given": 0.4, "estimated": 0.5}
+_SCALE_DOUBTS = ("arm-assumed", "curve-unknown", "arm-size-differs", "tag-distorted")
 _FROM_CREST = np.radians(35)
 _MOST_VIEW_DEGREES = 60  # a site seen more from the side than this is unreadable
 
@@ -46,9 +47,8 @@ def trial(bench: Bench, seed: int) -> list[dict[str, Any]]:
             from_crest = abs(p.truth.centre_mm[1]) / (radius_mm or np.inf)
             if from_crest <= _FROM_CREST and p.view_degrees <= _MOST_VIEW_DEGREES:
                 error_mm = p.wheal.longest_mm - p.truth.longest_mm if p.wheal else None
-                flagged = bool(
-                    p.wheal
-                    and (p.wheal.reasons or reading.photos[0].scales[0].curve in ("assumed", "unknown"))
+                flagged = bool(p.wheal and p.wheal.reasons) or any(
+                    w.code in _SCALE_DOUBTS for w in reading.warnings
                 )
                 rows.append(
                     {"case": case, "seed": seed, "prick": p.prick, "error_mm": error_mm, "flagged": flagged}

@@ -1,6 +1,7 @@
 """Two 12 MP photos with 30 chambers against `cv2.imread` of both, and the forest against scikit-learn."""
 
 import json
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
@@ -8,6 +9,7 @@ import cv2
 import numpy as np
 
 from benchmarks.latency.photos import MP12, PHONE, draft_of, enlarged
+from edge.arrays import Array
 from edge.inference.runtimes import RUNTIMES
 from edge.panels import Panel, load_patch_panel
 from edge.patch.model import run_in_batches
@@ -74,7 +76,7 @@ def forest_jobs() -> Jobs:
     forest = RandomForestClassifier(200, max_depth=10, random_state=0)
     forest.fit(values, values[:, :5].sum(axis=1) + rng.normal(0, 1.5, len(values)) > 0)
     trees = to_trees(forest)
-    scorers = {
+    scorers: dict[str, Callable[[Array], object]] = {
         "numpy": trees.vote,
         "litert": partial(run_in_batches, RUNTIMES["litert"].load(to_tflite(trees, values.shape[1]), 1)),
         "onnx": partial(run_in_batches, RUNTIMES["onnx"].load(to_onnx(forest), 1)),

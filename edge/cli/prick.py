@@ -53,7 +53,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     from edge.cli.prick_batch import Order, read_each
-    from edge.imaging.locate import Setup
+    from edge.imaging.skin import Setup
     from edge.panels import load_panel
     from edge.prick.rules import check_options
 

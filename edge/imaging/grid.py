@@ -8,8 +8,8 @@ import numpy as np
 
 from edge.arrays import Array, Point
 from edge.errors import SkinreadError
-from edge.imaging.locate import Skin
 from edge.imaging.paper import COLUMNS, ROWS
+from edge.imaging.skin import Skin
 
 Corners = Sequence[Point]
 _LEAST_SPACING_MM = 5.0

@@ -48,6 +48,10 @@ ADVICE = {
     ),
     "mirrored": "The photo is mirrored, and was read with that undone. Use the rear camera to avoid it.",
     "out-of-frame": "Some sites are outside the photo. Retake it from further away, or add a photo of them.",
+    "no-edge": (
+        "A site is red, but shows no edge and no fine detail. Retake the photo in focus with light from one "
+        "side, or draw round the wheal in pen."
+    ),
     "covered": "Some sites are covered. Move fingers, sleeves and the tag off them, and retake the photo.",
 }
 

@@ -8,8 +8,8 @@ import numpy as np
 
 from edge.arrays import Array, percentile
 from edge.imaging.colour import to_opponents
-from edge.imaging.locate import Skin
 from edge.imaging.photo import UNDECODED_GREY, Photo
+from edge.imaging.skin import Skin
 from edge.imaging.unwrap import Grid, Unwrapped
 
 SITE_RADIUS_MM = 5.5
@@ -126,6 +126,12 @@ class Visibility:
             min(MOST_BLUR_MM, float(np.ptp(sighting.squares_mm[0, :, 0])) / 20) if sighting else MOST_BLUR_MM
         )
 
+    def detail_at(self, site_mm: Array, radius_mm: float = SITE_RADIUS_MM) -> float:
+        """As a share of the other skin's."""
+        return (percentile(self.grid.disc(self.detail, site_mm, radius_mm), 50) + 1e-6) / (
+            self._usual_detail + 1e-6
+        )
+
     def share(self, mask: Array, centre_mm: Array, radius_mm: float = SITE_RADIUS_MM) -> float:
         values = self.grid.disc(mask, centre_mm, radius_mm)
         return float(values.sum()) / len(values) if len(values) else 0.0
@@ -150,8 +156,5 @@ class Visibility:
         nearest = (
             np.linalg.norm(self.skin.landmarks_mm - site_mm, axis=1).argmin() if self.skin.sighting else 0
         )
-        smooth = (
-            percentile(self.grid.disc(self.detail, site_mm, radius_mm), 50)
-            < _LEAST_DETAIL * self._usual_detail
-        )
+        smooth = self.detail_at(site_mm, radius_mm) < _LEAST_DETAIL
         return ("blur",) if smooth or self.blur_mm[nearest] > self._most_blur_mm else ()

@@ -10,8 +10,8 @@ import numpy as np
 
 from edge.arrays import Array
 from edge.imaging.colour import to_log
-from edge.imaging.locate import Skin
 from edge.imaging.photo import Photo
+from edge.imaging.skin import Skin
 from edge.imaging.unwrap import unwrap, visible_extent
 
 _PX_PER_MM = 1.6

@@ -10,8 +10,8 @@ import numpy as np
 from edge.arrays import Array
 from edge.errors import Notice, SkinreadError
 from edge.imaging.grid import Corners, SiteGrid, corner_grid
-from edge.imaging.locate import Skin
 from edge.imaging.photo import Photo
+from edge.imaging.skin import Skin
 from edge.panels import Panel, PanelSite
 from edge.patch.align import Marks, Match, find_marks, match_marks
 from edge.patch.features import CHAMBER_RADIUS_MM

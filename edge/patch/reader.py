@@ -6,9 +6,10 @@ from pathlib import Path
 from edge.arrays import Point
 from edge.errors import Notice, SkinreadError
 from edge.imaging.grid import Corners
-from edge.imaging.locate import Setup, open_and_locate
+from edge.imaging.locate import open_and_locate
 from edge.imaging.paper import TAG_MM
 from edge.imaging.photo import PhotoSource
+from edge.imaging.skin import Setup
 from edge.inference.bundle import sha256
 from edge.panels import Panel, PanelSite
 from edge.patch.cautions import angry_back, reacting_blanks, time_warnings

@@ -5,6 +5,7 @@ from typing import Any, Literal
 
 from edge.arrays import Point
 from edge.errors import Notice
+from edge.faults import FAULTS
 from edge.patch.grades import Grade
 from edge.patch.model import ForestName
 
@@ -16,14 +17,7 @@ Trend = Literal["growing", "fading", "steady"]
 # "same-pixels" is a guess, made only where the skin gave no match and the framing had not changed.
 Placement = Literal["given", "matched", "same-pixels", "lost"]
 
-REASONS = {
-    "out-of-frame": "outside the photo",
-    "blur": "blurred",
-    "glare": "glare",
-    "dark": "too dark",
-    "oblique": "seen too far from the side",
-    "covered": "covered",
-    "low-resolution": "too few pixels",
+REASONS = FAULTS | {
     "no-normal-skin": "too little normal skin round it",
     "not-aligned": "not found in this photo",
     "lifted": "the chamber lifted",

@@ -1,6 +1,6 @@
 """Which wheal belongs to which site. Wheals are matched by where they lie, and never by counting."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -37,6 +37,34 @@ class Claim:
 
     wheal: int | None = None
     reasons: list[str] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Beyond:
+    """Where a column's first or last prick would lie if it were out by a row. `column` runs from that end."""
+
+    at_mm: Array
+    column: list[int]  # indices of its sites
+
+
+def beyond_the_ends(placed: Sequence[Placed]) -> list[Beyond]:
+    columns: dict[tuple[int, int], list[int]] = {}
+    for index, place in sorted(enumerate(placed), key=lambda pair: pair[1].site.row):
+        columns.setdefault((place.site.strip, place.site.column), []).append(index)
+    return [
+        Beyond(end.grid.site_mm(end.site.row - way, end.site.column), column[::way])
+        for column in columns.values()
+        if len(column) > 1
+        for way, end in ((1, placed[column[0]]), (-1, placed[column[-1]]))
+    ]
+
+
+def flag_shifted(claims: Sequence[Claim], reacting: Iterable[Beyond]) -> None:
+    """A reaction beyond one end, too faint to outline, and none at the other end."""
+    for beyond in reacting:
+        if claims[beyond.column[-1]].wheal is None:
+            for index in beyond.column:
+                claims[index].reasons.append("grid-shifted")
 
 
 def attribute(wheals: Sequence[Found], placed: Sequence[Placed], anothers: Sequence[bool]) -> list[Claim]:

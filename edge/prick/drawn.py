@@ -7,7 +7,7 @@ import numpy as np
 
 from edge.arrays import Array, Point
 from edge.errors import SkinreadError
-from edge.imaging.locate import Skin
+from edge.imaging.skin import Skin
 from edge.imaging.surface import Surface
 from edge.imaging.unwrap import GRAZING
 from edge.prick.examine import Found

@@ -11,9 +11,9 @@ import numpy as np
 from edge.arrays import Array
 from edge.errors import Notice
 from edge.imaging.colour import could_be_skin, ita_degrees, to_linear
-from edge.imaging.locate import Skin
 from edge.imaging.photo import Photo
 from edge.imaging.quality import photo_warnings
+from edge.imaging.skin import Skin
 from edge.imaging.tag_colour import light_rgb
 from edge.imaging.unwrap import unwrap
 from edge.imaging.visibility import SITE_RADIUS_MM, Visibility
@@ -34,6 +34,7 @@ _NEARBY_MM = 7.5
 # An edge this many logits wide is what a diameter may be out by. It is set to cover 95% of simulated wheals.
 _EDGE_DOUBT_LOGITS = 5.2
 _SOFT_EDGE_MM, _MOST_DOUBT_MM = 1.8, 6.0
+_FLARE_DETAIL = 1.1
 _PEN_DOUBT_MM = 0.3
 _UNEVEN_RING_MM = 0.35
 _OPEN_RING_MM = 2.2
@@ -70,13 +71,19 @@ class Look:
 class Examined:
     wheals: list[Found]
     looks: list[Look]  # one for each site
+    reacting: list[bool]  # one for each place beyond the sites
     warnings: list[Notice]
 
 
 def examine(
-    photo: Photo, skin: Skin, extent_mm: Array, sites_mm: Sequence[Array], method: Method
+    photo: Photo,
+    skin: Skin,
+    extent_mm: Array,
+    sites_mm: Sequence[Array],
+    beyond_mm: Sequence[Array],
+    method: Method,
 ) -> Examined:
-    wheals, warnings = [], []
+    wheals, warnings, reacting = [], [], [False] * len(beyond_mm)
     looks = [
         Look(("oblique",) if skin.surface.facing(at[:1], at[1:])[0] < 0.3 else ("out-of-frame",))
         for at in sites_mm
@@ -91,8 +98,12 @@ def examine(
                 window.look(at) if _within(at, core_mm) else look
                 for at, look in zip(sites_mm, looks, strict=True)
             ]
+            reacting = [
+                window.reacts(at) if _within(at, core_mm) else was
+                for at, was in zip(beyond_mm, reacting, strict=True)
+            ]
             warnings += photo_warnings(window.view)
-    return Examined(wheals, looks, warnings)
+    return Examined(wheals, looks, reacting, warnings)
 
 
 def _windows(extent_mm: Array) -> Iterator[Array]:
@@ -203,16 +214,18 @@ class _Window:
         paper = cv2.dilate(fine.grid.fill(fine.seen.shape, self.skin.paper_outlines_mm), np.ones((5, 5)))
         for ring in pen.find_rings(fine, paper):
             centre_mm = ring.outline_mm.mean(axis=0)
-            tiny = np.ptp(ring.outline_mm, axis=0).max() < 2.5
+            tiny, inside = np.ptp(ring.outline_mm, axis=0).max() < 2.5, self._strongest(centre_mm, 0.5)
             is_open, uneven = ring.gap_mm > _OPEN_RING_MM, ring.uneven_mm > _UNEVEN_RING_MM
-            shadow = is_open and uneven  # a crescent, as a wheal casts
-            if shadow or (ring.like_a_digit and (tiny or self._strongest(centre_mm, 0.5) < _SURE)):
+            wide_open = ring.gap_mm > 0.6 * np.ptp(ring.outline_mm, axis=0).max()
+            shadow = is_open and wide_open and uneven  # a crescent, as a wheal casts
+            digit = ring.like_a_digit and (tiny or ring.washed_out or inside < _SURE)
+            if shadow or digit or (ring.washed_out and (tiny or inside < 0)):
                 self.doubtful_rings_mm.append(centre_mm)
                 continue
             reasons = {
                 "merged": ring.shares_ink,
                 "open-ring": is_open,
-                "low-confidence": ring.like_a_digit or uneven,
+                "low-confidence": ring.like_a_digit or uneven or ring.washed_out,
             }
             yield self._found(ring.outline_mm, max(_PEN_DOUBT_MM, 2 * ring.uneven_mm), reasons)
 
@@ -225,20 +238,29 @@ class _Window:
             np.count_nonzero(grid.disc(self.evidence.wheal, site_mm, _NEARBY_MM) > _FAINT) / grid.px_per_mm**2
         )
 
+    def reacts(self, at_mm: Array) -> bool:
+        """Whether skin that should be untouched shows a flare, or more than a faint sign of a wheal."""
+        return (
+            self._strongest(at_mm, SITE_RADIUS_MM) > logit(0.3)
+            or self.redness.at(at_mm, 4.0) > 0.7 * flare.VISIBLE
+        )
+
     def look(self, site_mm: Array) -> Look:
         if faults := self.view.faults(site_mm):
             return Look(faults)
         if self.view.share(self._covered, site_mm) > 0.12:
             return Look(("covered",))
         strongest = self._strongest(site_mm, _NEARBY_MM)
+        redness = self.redness.at(site_mm, 4.0)
+        # JPEG ripples on a flare's slope, so a blurred wheal can have the detail of sharp, plain skin.
+        unseen = not self.method.pen and strongest < logit(self.method.spec.confidence)
+        if unseen and redness > flare.VISIBLE and self.view.detail_at(site_mm) < _FLARE_DETAIL:
+            return Look(("no-edge",))
         no_ring = self.method.pen and strongest > 0
         doubts = {
             "no-ring": no_ring
             or any(np.linalg.norm(at - site_mm) < SITE_RADIUS_MM for at in self.doubtful_rings_mm),
-            "faint": not no_ring
-            and (
-                self._faint_mm2(site_mm) > _FAINT_MM2 or self.redness.at(site_mm, 4.0) > 1.5 * flare.VISIBLE
-            ),
+            "faint": not no_ring and (self._faint_mm2(site_mm) > _FAINT_MM2 or redness > 1.5 * flare.VISIBLE),
             "partly-hidden": self.view.share(self._in_the_way, site_mm, _NEARBY_MM) > 0.08,
             "dark-skin": self._dark_skin,
         }

@@ -42,7 +42,7 @@ def inner_edge(rough: Array, rgb: Array, density: Array, faintest: float, px_per
         axis=1
     )
     depth = _at(darkness, deepest)
-    inked = depth > max(faintest, 0.45 * np.median(depth))
+    inked = depth > max(faintest, min(0.45 * np.median(depth), 1.5 * faintest))
     if inked.mean() < 0.65:
         return None
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from edge.arrays import Array
-from edge.imaging.locate import Skin
+from edge.imaging.skin import Skin
 from edge.prick.measure import Measures, measure
 from edge.prick.site import Size
 

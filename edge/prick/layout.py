@@ -7,9 +7,9 @@ import numpy as np
 from edge.arrays import Array
 from edge.errors import SkinreadError
 from edge.imaging.grid import Corners, corner_grid, strip_grid
-from edge.imaging.locate import Skin
 from edge.imaging.paper import COLUMNS, ROWS
 from edge.imaging.photo import Photo
+from edge.imaging.skin import Skin
 from edge.imaging.unwrap import visible_extent
 from edge.panels import Panel
 from edge.prick.attribute import Placed

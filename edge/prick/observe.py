@@ -2,17 +2,19 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from itertools import compress
 
 import numpy as np
 
 from edge.arrays import Array, Point
 from edge.errors import Notice
 from edge.imaging.grid import Corners, column_lines_px
-from edge.imaging.locate import Setup, Skin, open_and_locate
+from edge.imaging.locate import open_and_locate
 from edge.imaging.photo import PhotoSource
+from edge.imaging.skin import Setup, Skin
 from edge.panels import Panel
 from edge.prick import pen
-from edge.prick.attribute import Claim, Placed, attribute
+from edge.prick.attribute import Claim, Placed, attribute, beyond_the_ends, flag_shifted
 from edge.prick.examine import Found, Look, Method, examine
 from edge.prick.layout import extent_to_read, place_sites
 from edge.prick.reading import Line, PhotoRead, Scale, Wheal
@@ -58,13 +60,13 @@ def observe(task: Task, panel: Panel | None, setup: Setup, method: Method) -> Ob
     sites: list[Sighted] = []
     warnings = [notice for skin in skins for notice in skin.notices]
     for skin, placed in zip(skins, layouts, strict=True):
-        examined = examine(
-            photo, skin, extent_to_read(photo, skin, placed), [p.at_mm for p in placed], method
-        )
+        extent_mm, ends = extent_to_read(photo, skin, placed), beyond_the_ends(placed)
+        examined = examine(photo, skin, extent_mm, [p.at_mm for p in placed], [e.at_mm for e in ends], method)
         with stage("sites"):
             found = _in_reading_order(examined.wheals, skin)
             anothers = _are_anothers(found, skin, skins)
             claims = attribute(found, placed, anothers)
+            flag_shifted(claims, compress(ends, examined.reacting))
             numbers = {}
             for index, wheal in enumerate(found):
                 if not anothers[index]:

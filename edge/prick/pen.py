@@ -1,6 +1,6 @@
 """Finding the rings drawn in pen round wheals, among digits, dashes and hair."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import cv2
@@ -14,6 +14,7 @@ from edge.prick.ink_edge import inner_edge
 PX_PER_MM = 8.0
 _WIDEST_LINE_MM = 2.2
 _FAINTEST = (0.13, 0.3)  # absorbance
+_WASHED_OUT = 0.45  # of the faintest ink
 _BRIDGES_MM = (0.0, 0.35, 0.7, 1.1, 1.6)  # half the width of the gaps closed, narrowest first
 _SIZES_MM = (1.0, 45.0)
 _TALLEST_DIGIT_MM, _WIDEST_DIGIT_MM = 10.0, 4.5
@@ -28,6 +29,7 @@ class Ring:
     uneven_mm: float  # how much wider the line is in places than is usual for it
     like_a_digit: bool
     shares_ink: bool  # its line also bounds another ring
+    washed_out: bool  # it closes only through faint ink
 
 
 def find_rings(skin: Unwrapped, ignore: Array) -> list[Ring]:
@@ -39,19 +41,24 @@ def find_rings(skin: Unwrapped, ignore: Array) -> list[Ring]:
     darkest = np.partition(sampled, -min(200, len(sampled)))[-min(200, len(sampled))]
     faintest = float(np.clip(0.33 * darkest, *_FAINTEST))
     # A line is what stands out from the strongest ink nearby, which a hair or a shadow does not.
-    ink = ((density > faintest) & (density > 0.4 * cv2.dilate(density, np.ones((33, 33))))).view(np.uint8)
-    count, labels, stats, _ = cv2.connectedComponentsWithStats(ink)
-    areas = stats[:, cv2.CC_STAT_AREA]
-    strong = (np.bincount(labels[density > 1.4 * faintest], minlength=count) > 0.25 * areas) & (
-        areas > 0.3 * PX_PER_MM**2
+    nearby = cv2.dilate(density, np.ones((33, 33)))
+    ink, labels = _strokes((density > faintest) & (density > 0.4 * nearby), density > 1.4 * faintest, 0.25)
+    # Sheen washes out one side of a ring, so what is left open is followed through fainter ink.
+    washed_out = _WASHED_OUT * faintest
+    faint_ink, _ = _strokes((density > washed_out) & (density > 0.2 * nearby), ink > 0, 0.3)
+    taken = np.zeros_like(ink)
+    clear, faint = (
+        [
+            edge
+            for hole in _holes(lines, bridges_mm, taken)
+            if (edge := inner_edge(hole, skin.rgb, density, least, PX_PER_MM))
+        ]
+        for lines, least, bridges_mm in (
+            (ink, faintest, _BRIDGES_MM),
+            (faint_ink, washed_out, _BRIDGES_MM[1:4]),
+        )
     )
-    strong[0] = False
-    ink = np.take(strong, labels.astype(np.intp)).view(np.uint8)
-    labels *= ink
-
-    traced = [
-        edge for hole in _holes(ink) if (edge := inner_edge(hole, skin.rgb, density, faintest, PX_PER_MM))
-    ]
+    traced = clear + faint
     strokes = [_strokes_round(edge.points, labels) for edge in traced]
     shared = [sum(bool(own & other) for other in strokes) > 1 for own in strokes]
     return [
@@ -61,9 +68,20 @@ def find_rings(skin: Unwrapped, ignore: Array) -> list[Ring]:
             uneven_mm=edge.uneven_mm,
             like_a_digit=_like_a_digit(edge.points, own, labels, shares_ink),
             shares_ink=shares_ink,
+            washed_out=index >= len(clear),
         )
-        for edge, own, shares_ink in zip(traced, strokes, shared, strict=True)
+        for index, (edge, own, shares_ink) in enumerate(zip(traced, strokes, shared, strict=True))
     ]
+
+
+def _strokes(marks: Array, strong: Array, least_share: float) -> tuple[Array, Array]:
+    """The marks that are large enough and strong over that share of their area, as a mask and as labels."""
+    count, found, stats, _ = cv2.connectedComponentsWithStats(marks.view(np.uint8))
+    labels, areas = np.asarray(found, np.int32), stats[:, cv2.CC_STAT_AREA]
+    kept = (np.bincount(labels[strong], minlength=count) > least_share * areas) & (areas > 0.3 * PX_PER_MM**2)
+    kept[0] = False
+    mask = np.take(kept, labels).view(np.uint8)
+    return mask, labels * mask
 
 
 def _density(rgb: Array) -> Array:
@@ -81,11 +99,13 @@ def _density(rgb: Array) -> Array:
     return density
 
 
-def _holes(ink: Array) -> Iterator[Array]:
-    """Rough outlines of the areas that ink encloses, thickening it step by step to bridge gaps."""
+def _holes(ink: Array, bridges_mm: Sequence[float], taken: Array) -> Iterator[Array]:
+    """Rough outlines of the areas that ink encloses, thickening it step by step to bridge gaps.
+
+    Each is added to the mask `taken`, and none overlaps it.
+    """
     away_px = cv2.distanceTransform(1 - ink, cv2.DIST_L2, 5)
-    taken = np.zeros_like(ink)
-    for bridge_mm in _BRIDGES_MM:
+    for bridge_mm in bridges_mm:
         bridge_px = bridge_mm * PX_PER_MM
         contours, family = cv2.findContours(
             (away_px <= bridge_px).view(np.uint8), cv2.RETR_CCOMP, cv2.CHAIN_APPROX_NONE

@@ -6,10 +6,10 @@ from pathlib import Path
 
 from edge.errors import Notice, SkinreadError
 from edge.imaging.grid import Corners
-from edge.imaging.locate import BodySite, Setup
 from edge.imaging.paper import TAG_MM
 from edge.imaging.photo import PhotoSource
 from edge.imaging.quality import advice
+from edge.imaging.skin import BodySite, Setup
 from edge.inference.bundle import open_bundle
 from edge.inference.runtimes import RUNTIMES, choose_runtime, choose_threads
 from edge.panels import Panel, PanelSite

@@ -6,7 +6,7 @@ from typing import Any, Literal
 
 from edge.arrays import Point
 from edge.errors import Notice
-from edge.imaging.locate import Curve
+from edge.imaging.skin import Curve
 from edge.prick.site import Controls, Observation, Site
 
 SCHEMA = 1

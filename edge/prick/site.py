@@ -4,6 +4,7 @@ import math
 from dataclasses import dataclass
 from typing import Literal
 
+from edge.faults import FAULTS
 from edge.panels.panel import PanelSite
 
 State = Literal["measured", "flat", "unreadable", "not-tested"]
@@ -12,15 +13,9 @@ ControlStatus = Literal["valid", "failed", "unread", "missing"]
 
 RULER_ERROR_MM = 0.5
 
-REASONS = {
-    "out-of-frame": "outside the photo",
+REASONS = FAULTS | {
     "not-located": "not found in any photo",
-    "blur": "blurred",
-    "glare": "glare",
-    "dark": "too dark",
-    "oblique": "seen too far from the side",
-    "covered": "covered",
-    "low-resolution": "too few pixels",
+    "no-edge": "red and smooth, with no edge to be seen: please feel",
     "not-read": "no size given",
     "contaminated": "scratched, or drops ran together",
     "faint": "faint sign of a wheal: please feel",

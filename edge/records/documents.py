@@ -14,7 +14,7 @@ from types import NoneType, UnionType
 from typing import Any, Literal, TypeVar, Union, get_args, get_origin, get_type_hints
 
 from edge.errors import Notice
-from edge.imaging.locate import Setup
+from edge.imaging.skin import Setup
 from edge.panels import Panel, PanelSite
 from edge.patch import reading as patch
 from edge.prick import reading as prick

@@ -14,8 +14,8 @@ from PIL import ExifTags, Image
 from edge.arrays import Array, Point
 from edge.errors import SkinreadError
 from edge.imaging.grid import Corners
-from edge.imaging.locate import Setup
 from edge.imaging.photo import Photo, PhotoBytes, PhotoSource, load_photo
+from edge.imaging.skin import Setup
 from edge.inference.bundle import sha256
 from edge.records.clock import or_now
 from edge.records.patient import new_id

@@ -7,8 +7,8 @@ from datetime import datetime
 from itertools import count
 
 from edge.errors import SkinreadError
-from edge.imaging.locate import BodySite, Setup
 from edge.imaging.photo import PhotoBytes
+from edge.imaging.skin import BodySite, Setup
 from edge.panels import Panel
 from edge.prick.corrections import Correction, apply, apply_all, blank_reading
 from edge.prick.reader import PrickReader, View

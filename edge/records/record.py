@@ -6,8 +6,8 @@ from typing import Any, Literal, TypeVar
 
 from edge.arrays import Point
 from edge.errors import SkinreadError
-from edge.imaging.locate import Setup
 from edge.imaging.paper import TAG_MM
+from edge.imaging.skin import Setup
 from edge.panels import Panel
 from edge.patch.grades import Grade
 from edge.patch.reading import PatchReading

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 
 from edge.errors import SkinreadError
-from edge.imaging.locate import Setup
 from edge.imaging.paper import TAG_MM
+from edge.imaging.skin import Setup
 from edge.panels import Panel
 from edge.prick.rules import DEFAULT_RULE, check_options
 from edge.records.record import READ_DAYS, READ_MINUTES

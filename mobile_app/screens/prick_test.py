@@ -4,7 +4,7 @@ from functools import partial
 
 from kivy.uix.widget import Widget
 
-from edge.imaging.locate import BodySite
+from edge.imaging.skin import BodySite
 from edge.records import prick, timers
 from edge.records.record import PrickTest, Side
 from mobile_app import theme, words

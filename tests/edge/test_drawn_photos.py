@@ -4,8 +4,9 @@ import pytest
 from PIL import Image
 
 from edge import PatchReader, SkinreadError
-from edge.imaging.locate import Setup, locate_skin
+from edge.imaging.locate import locate_skin
 from edge.imaging.photo import load_photo
+from edge.imaging.skin import Setup
 from edge.panels import Panel, PanelSite
 from edge.reports.patch_text import format_reading
 from tests.edge.drawn_photos import BLUE, BLUE_INK, BROWN, DARK, FAIR, GREEN, Drawing, Shot

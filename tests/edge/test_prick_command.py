@@ -9,10 +9,11 @@ import pypdfium2
 import pytest
 from PIL import Image
 
-from edge.imaging.locate import Setup, locate_skin
+from edge.imaging.locate import locate_skin
 from edge.imaging.markers import find_markers
 from edge.imaging.paper import Strip
 from edge.imaging.photo import Photo
+from edge.imaging.skin import Setup
 from edge.practice import PHOTO
 
 

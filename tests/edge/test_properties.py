@@ -7,7 +7,7 @@ import pytest
 
 from edge.errors import SkinreadError
 from edge.imaging.grid import corner_grid
-from edge.imaging.locate import Skin
+from edge.imaging.skin import Skin
 from edge.panels import PanelSite
 from edge.prick.measure import measure
 from edge.prick.ruler import ruler_observation

@@ -8,8 +8,8 @@ import numpy as np
 from edge.arrays import Array
 from edge.errors import Notice, SkinreadError
 from edge.imaging.colour import ita_degrees, to_linear
-from edge.imaging.locate import Setup, Skin
 from edge.imaging.photo import Photo
+from edge.imaging.skin import Setup, Skin
 from edge.imaging.surface import Surface
 from edge.imaging.tag_colour import light_rgb
 from edge.imaging.unwrap import unwrap

@@ -7,8 +7,8 @@ from typing import TypeVar, cast
 
 from edge.arrays import Point
 from edge.errors import SkinreadError
-from edge.imaging.locate import BodySite, Setup
 from edge.imaging.paper import TAG_MM
+from edge.imaging.skin import BodySite, Setup
 from edge.prick.ruler import DIAMETER_ALIASES, diameter_mm
 from edge.tables import Row, Table, read_table
 from edge.tables.values import MISSING

@@ -7,7 +7,7 @@ import numpy as np
 
 from edge.arrays import Array
 from edge.errors import Notice, SkinreadError
-from edge.imaging.locate import Setup
+from edge.imaging.skin import Setup
 from edge.imaging.surface import Surface
 from train.clinic.geometry import distance_outside, resized_points
 from train.clinic.index import Ruler

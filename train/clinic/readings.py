@@ -9,7 +9,7 @@ import numpy as np
 
 from edge.arrays import Array
 from edge.errors import Notice
-from edge.imaging.locate import Setup
+from edge.imaging.skin import Setup
 from edge.imaging.surface import Surface
 from train.clinic.geometry import circle, on_skin_mm, surface_at
 from train.clinic.index import Ruler

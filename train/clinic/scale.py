@@ -8,8 +8,9 @@ import numpy as np
 
 from edge.arrays import Array
 from edge.errors import Notice, SkinreadError
-from edge.imaging.locate import Setup, Skin, locate_skin, open_and_locate
+from edge.imaging.locate import locate_skin, open_and_locate
 from edge.imaging.photo import Photo, load_photo
+from edge.imaging.skin import Setup, Skin
 from edge.imaging.surface import Surface
 from train.clinic.geometry import area
 from train.clinic.index import Entry

@@ -48,7 +48,8 @@ class Course:
     def grade(self, hours: float, leniency: float = 1.0) -> Grade:
         """`leniency` scales the level, as readers differ in what they call a +."""
         level = self.level(hours) * leniency
-        grade = next((grade for grade, least in _LEAST_LEVELS.items() if level >= least), "-")
+        reached = [grade for grade, least in _LEAST_LEVELS.items() if level >= least]
+        grade: Grade = reached[0] if reached else "-"
         return "IR" if self.kind == "irritant" and grade != "-" else grade
 
 

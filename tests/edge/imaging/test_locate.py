@@ -3,9 +3,10 @@ import numpy as np
 import pytest
 
 from edge.errors import SkinreadError
-from edge.imaging.locate import Setup, locate_skin, open_and_locate
+from edge.imaging.locate import locate_skin, open_and_locate
 from edge.imaging.paper import CODED, Strip, Tag, marker_bits, rectangle
 from edge.imaging.photo import Photo, load_photo
+from edge.imaging.skin import Setup
 from train.simulate.camera import BLUE, GREEN, Laid
 
 PLAIN, SKIN = Tag(coded=False), (222, 170, 140)

@@ -88,6 +88,13 @@ def test_a_column_pricked_one_row_out_is_flagged_whole(reader, shoot_strip):
     assert "stray-wheal" in codes(reading)
 
 
+def test_a_flare_beyond_the_last_row_flags_its_column(reader, shoot_strip, monkeypatch):
+    add_wheal = scene.add_wheal
+    monkeypatch.setattr(scene, "add_wheal", lambda *args: args[2][0, 0] < 60 and add_wheal(*args))
+    taken = shoot_strip({1: 7, 5: 7}, moved_mm=dict.fromkeys(range(1, 6), (25, 0)), distance_mm=190)
+    assert all("grid-shifted" in site.reasons for site in reader.read(taken.path, FOODS).sites[:5])
+
+
 @pytest.mark.parametrize(
     ("hidden", "reason"),
     [("blur", "blur"), ("dark", "dark"), ("glare", "glare"), ("gauze", "covered"), ("finger", "covered")],
