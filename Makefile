@@ -1,6 +1,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
 SYNC := $(BIN)/uv sync --quiet --frozen --inexact --compile-bytecode
+# The project is installed in place, where uv compiles nothing.
+COMPILE := $(BIN)/python -m compileall -q edge
 
 .PHONY: demo app apk messages screenshots test lint check-wheel check-extras check-devices compact fcn-vgg16 patch-forest install install-all
 
@@ -62,9 +64,11 @@ screenshots: install-all
 
 install: $(BIN)/uv
 	$(SYNC) --no-dev
+	$(COMPILE)
 
 install-all: $(BIN)/uv
 	$(SYNC) --all-extras
+	$(COMPILE)
 
 $(BIN)/uv:
 	$(PYTHON) -m venv .venv

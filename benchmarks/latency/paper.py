@@ -1,13 +1,13 @@
 """The prick paper's whole FCN-VGG16 at 640×480, as a baseline. Its weights don't affect its time."""
 
 import sys
-from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
+from concurrent.futures import BrokenExecutor
 from functools import partial
-from multiprocessing import get_context
 from pathlib import Path
 
 import numpy as np
 
+from benchmarks.latency.process import apart
 from edge.inference.runtimes import RUNTIMES
 from edge.timing import Job
 
@@ -26,18 +26,15 @@ def _convert(precision: str, path: Path) -> None:
 
 
 def network_jobs(folder: Path, threads: int) -> dict[str, Job]:
-    """On LiteRT. Converting needs the `train` extra and several gigabytes, so it has a process of its own."""
+    """On LiteRT. Converting needs the `train` extra."""
     jobs: dict[str, Job] = {}
     for precision in _PRECISIONS:
         path = folder / f"paper-{precision}.tflite"
-        if not path.exists():
-            with ProcessPoolExecutor(1, get_context("spawn")) as pool:
-                converted = pool.submit(_convert, precision, path)
-            if isinstance(converted.exception(), BrokenExecutor | MemoryError):
-                print(
-                    "The paper's network was left out: converting it needs 9 GB of memory.", file=sys.stderr
-                )
-                break
-            converted.result()
+        try:
+            if not path.exists():
+                apart(_convert, precision, path)
+        except (BrokenExecutor, MemoryError):
+            print("The paper's network was left out: converting it needs 9 GB of memory.", file=sys.stderr)
+            break
         jobs[precision] = partial(RUNTIMES["litert"].load(path.read_bytes(), threads), _IMAGE)
     return jobs

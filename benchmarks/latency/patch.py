@@ -9,6 +9,7 @@ import cv2
 import numpy as np
 
 from benchmarks.latency.photos import MP12, PHONE, draft_of, enlarged
+from benchmarks.latency.process import apart
 from edge.arrays import Array
 from edge.inference.runtimes import RUNTIMES
 from edge.panels import Panel, load_patch_panel
@@ -49,7 +50,7 @@ def take_photos(folder: Path) -> None:
 def photo_jobs(folder: Path) -> Jobs:
     """The photos are rendered if the folder lacks them."""
     if not (folder / "corners.json").exists():
-        take_photos(folder)
+        apart(take_photos, folder)
     paths = [folder / f"{hours}.jpg" for hours in HOURS]
     corners = json.loads((folder / "corners.json").read_bytes())
     read = partial(PatchReader().read, paths, HOURS, PANEL)

@@ -5,9 +5,11 @@ import os
 import platform
 import subprocess
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
 from importlib.metadata import distributions
+from multiprocessing import get_context
 from pathlib import Path
 from typing import Any
 
@@ -40,6 +42,12 @@ def run_python(code: str, arguments: Sequence[object] = ()) -> Usage:
         [sys.executable, "-S", "-c", _LAUNCHER], input=words, stdout=subprocess.PIPE, text=True, check=True
     )
     return Usage(*json.loads(done.stdout))
+
+
+def apart(function: Callable[..., object], *arguments: object) -> None:
+    """In a process of its own, since the memory that it leaves behind would change later times."""
+    with ProcessPoolExecutor(1, get_context("spawn")) as pool:
+        pool.submit(function, *arguments).result()
 
 
 def describe_device() -> dict[str, Any]:

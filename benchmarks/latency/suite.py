@@ -14,9 +14,10 @@ from tqdm import tqdm
 
 from benchmarks.latency import everyday, paper, patch
 from benchmarks.latency.photos import MAIN, Case, cases, take
-from benchmarks.latency.process import SKINREAD, describe_device, run_python
+from benchmarks.latency.process import SKINREAD, apart, describe_device, run_python
 from edge.inference.bundle import open_bundle, shipped_models
 from edge.inference.runtimes import RUNTIMES, choose_runtime, usable_runtimes
+from edge.practice import PANEL
 from edge.prick.reader import PrickReader
 from edge.prick.segment import KIND
 from edge.timing import Job, Timing, time_in_turns
@@ -66,7 +67,9 @@ class Suite:
     def _photo(self, name: str) -> Path:
         self.folder.mkdir(parents=True, exist_ok=True)
         path = self.folder / f"{name}.jpg"
-        return path if path.exists() else take(cases()[name], 1, path)
+        if not path.exists():
+            apart(take, cases()[name], 1, path)
+        return path
 
     def _read(self, name: str, reader: PrickReader | None = None) -> Job:
         case = cases()[name]
@@ -88,13 +91,16 @@ class Suite:
         module = RUNTIMES[choose_runtime(None)].module
         runtime = module if module == "cv2" else f"{module}.interpreter"
         photo, name = self._photo(MAIN), f"{MAIN}, cold process"
+        own_panel = ["prick", photo, *self._command(cases()[MAIN])]
         commands: dict[str, tuple[str, list[object]]] = {
             "importing and decoding": (f"import sys, cv2, {runtime}; cv2.imread(sys.argv[1])", [photo]),
-            name: (SKINREAD, ["prick", photo, *self._command(cases()[MAIN])]),
+            name: (SKINREAD, [*own_panel[:-1], PANEL]),
+            "The same with a panel from CSV": (SKINREAD, own_panel),
         }
         turns = [[run_python(*command) for command in commands.values()] for _ in range(self.rounds // 2 + 1)]
         timings = {key: Timing.of([turn[i].wall_ms for turn in turns]) for i, key in enumerate(commands)}
-        return [row | {"peak_mb": turns[-1][1].peak_mb} for row in _against_first(timings, {name: 2})]
+        rows = _against_first(timings, dict.fromkeys(commands, 2))
+        return [row | {"peak_mb": usage.peak_mb} for row, usage in zip(rows, turns[-1][1:], strict=True)]
 
     def _everyday(self) -> list[Row]:
         jobs = everyday.jobs(self.reader, self._photo(MAIN), cases()[MAIN].panel)

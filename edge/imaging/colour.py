@@ -7,6 +7,8 @@ from edge.arrays import Array
 
 XYZ_TO_RGB = np.array([[3.2406, -1.5372, -0.4986], [-0.9689, 1.8758, 0.0415], [0.0557, -0.2040, 1.0570]])
 
+_RGB_TO_YZ = np.array([[0.212671, 0.715160, 0.072169], [0.017758, 0.109477, 0.872766]])  # as shares of white
+
 _LEVELS = np.arange(256) / 255
 LINEAR = np.where(_LEVELS <= 0.04045, _LEVELS / 12.92, ((_LEVELS + 0.055) / 1.055) ** 2.4).astype(np.float32)
 # The floor keeps sensor noise in deep shadow from swamping the logarithm.
@@ -37,15 +39,17 @@ def to_lab(linear: Array) -> Array:
 
 def ita_degrees(linear: Array) -> Array:
     """The individual typology angle: above 55 for very light skin, and below -30 for dark skin."""
-    lab = to_lab(linear)
-    angle: Array = np.degrees(np.arctan2(lab[..., 0] - 50, np.maximum(lab[..., 2], 1)))
+    # OpenCV's conversion builds tables on first use, which takes longer than finding every wheal.
+    shares = np.clip(linear, 0, 1) @ _RGB_TO_YZ.T
+    y, z = np.moveaxis(np.where(shares > 0.008856, np.cbrt(shares), 7.787 * shares + 16 / 116), -1, 0)
+    angle: Array = np.degrees(np.arctan2(116 * y - 66, np.maximum(200 * (y - z), 1)))
     return angle
 
 
 def could_be_skin(rgb: Array) -> Array:
     """Whether 8-bit colours could be any skin in any light: not strongly green, blue or violet."""
-    red, green, blue = np.moveaxis(rgb.astype(np.float32), -1, 0)
-    possible: Array = (green < 1.15 * red + 5) & (blue < 1.3 * red + 5)
+    red = rgb[..., 0].astype(np.float32)
+    possible: Array = (rgb[..., 1] < 1.15 * red + 5) & (rgb[..., 2] < 1.3 * red + 5)
     return possible
 
 

@@ -15,6 +15,7 @@ TAG_MM = 30.0
 STRIPS = 8
 ROWS, COLUMNS = 5, 2
 _MARKERS_PER_STRIP = ROWS + 1
+_DICTIONARY = cv2.aruco.getPredefinedDictionary(cv2.aruco.DICT_5X5_100)
 _UNIT_SQUARE = np.array([[-0.5, -0.5], [0.5, -0.5], [0.5, 0.5], [-0.5, 0.5]])
 
 
@@ -107,5 +108,4 @@ CODED: tuple[Paper, ...] = (
 @cache
 def marker_bits(number: int) -> Array:
     """The marker's 7×7 cells with its black border; 1 is white."""
-    dictionary = cv2.aruco.getPredefinedDictionary(cv2.aruco.DICT_5X5_100)
-    return (dictionary.generateImageMarker(number, 7) > 0).astype(np.uint8)
+    return (_DICTIONARY.generateImageMarker(number, 7) > 0).astype(np.uint8)

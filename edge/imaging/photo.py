@@ -12,7 +12,7 @@ from typing import Any, BinaryIO
 
 import cv2
 import numpy as np
-from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
+from PIL import ExifTags, Image, ImageFile, ImageOps, UnidentifiedImageError
 
 from edge.arrays import Array
 from edge.errors import SkinreadError
@@ -28,6 +28,7 @@ _FORMATS = ["JPEG", "PNG", "WEBP", "TIFF"]
 _LENSES_MM = range(10, 1001)
 _STRAINS_MEMORY_PIXELS = 40 * 10**6
 
+ImageFile.MAXBLOCK = 2**24  # so that pixels reach NumPy in one piece, and needn't be joined
 Image.MAX_IMAGE_PIXELS = MAX_MEGAPIXELS * 10**6 // 2  # Pillow refuses at twice this
 
 

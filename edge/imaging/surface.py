@@ -4,6 +4,7 @@ A point on the skin is (u, v) in millimetres, u along the arm and v round it. In
 plane z = 0 along v = 0, and curves away from the camera, towards positive z.
 """
 
+import math
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -88,5 +89,6 @@ class Surface:
     def px_per_mm(self, point_mm: Array) -> tuple[float, float]:
         """The photo's resolution at a point, in its finest and its coarsest direction."""
         steps = self.to_px(point_mm + np.array([[0, 0], [0.1, 0], [0, 0.1]]))
-        finest, coarsest = np.linalg.svd((steps[1:] - steps[0]) / 0.1, compute_uv=False)
-        return float(finest), float(coarsest)
+        a, b, c, d = ((steps[1:] - steps[0]) / 0.1).ravel().tolist()
+        turn, flip = math.hypot(a + d, b - c) / 2, math.hypot(a - d, b + c) / 2
+        return turn + flip, abs(turn - flip)  # the singular values

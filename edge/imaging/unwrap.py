@@ -39,7 +39,8 @@ class Grid:
     def disc(self, image: Array, centre_mm: Array, radius_mm: float) -> Array:
         """The image's values within a circle, leaving out any part of it beyond the image."""
         stencil = _disc(round(radius_mm * self.px_per_mm, 1))
-        left, top = (round(at) - len(stencil) // 2 for at in self.from_mm(centre_mm).tolist())
+        x, y = ((centre_mm - self.corner_mm) * self.px_per_mm).tolist()
+        left, top = round(x - 0.5) - len(stencil) // 2, round(y - 0.5) - len(stencil) // 2
         window = image[max(0, top) : max(0, top + len(stencil)), max(0, left) : max(0, left + len(stencil))]
         values: Array = window[stencil[max(0, -top) :, max(0, -left) :][: window.shape[0], : window.shape[1]]]
         return values

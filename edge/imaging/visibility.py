@@ -35,13 +35,18 @@ class Visibility:
     def grid(self) -> Grid:
         return Grid(self.flat.grid.corner_mm, 1.0)
 
-    def _coarse(self, image: Array) -> Array:
+    def _coarse(self, image: Array, interpolation: int = cv2.INTER_AREA) -> Array:
         shrink = 1 / self.flat.grid.px_per_mm
-        return cv2.resize(image, None, fx=shrink, fy=shrink, interpolation=cv2.INTER_AREA)
+        return cv2.resize(image, None, fx=shrink, fy=shrink, interpolation=interpolation)
 
     @cached_property
     def rgb(self) -> Array:
         return self._coarse(self.flat.rgb)
+
+    @cached_property
+    def _brightest(self) -> Array:
+        red, green, blue = cv2.split(self.rgb)
+        return cv2.max(cv2.max(red, green), blue)
 
     @cached_property
     def colours(self) -> Array:
@@ -49,7 +54,7 @@ class Visibility:
 
     @cached_property
     def seen(self) -> Array:
-        return self._coarse(self.flat.seen) > 0
+        return self._coarse(self.flat.seen, cv2.INTER_LINEAR) > 0
 
     @cached_property
     def paper(self) -> Array:
@@ -87,7 +92,12 @@ class Visibility:
 
     @cached_property
     def burnt(self) -> Array:
-        return self._coarse(cv2.inRange(self.flat.rgb, (_BURNT,) * 3, (255,) * 3)).astype(np.float32) / 255
+        return (
+            self._coarse(cv2.inRange(self.flat.rgb, (_BURNT,) * 3, (255,) * 3), cv2.INTER_LINEAR).astype(
+                np.float32
+            )
+            / 255
+        )
 
     @cached_property
     def detail(self) -> Array:
@@ -142,7 +152,7 @@ class Visibility:
         if not surface.facing(site_mm[:1], site_mm[1:])[0] > _MOST_OBLIQUE:
             return ("oblique",)
         rim_mm = site_mm + radius_mm * _COMPASS
-        brightest = self.grid.disc(self.rgb, site_mm, radius_mm).max(axis=1)
+        brightest = self.grid.disc(self._brightest, site_mm, radius_mm)
         if not len(brightest) or not self.photo.contains(surface.to_px(rim_mm)).all():
             return ("out-of-frame",)
         if percentile(brightest, 30) < max(_DARKEST, 0.36 * self.skin_rgb.max()):

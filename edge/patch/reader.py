@@ -1,7 +1,9 @@
 """Reading a patch test from one patient's photos, or from a table of measurements."""
 
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from warnings import catch_warnings
 
 from edge.arrays import Point
 from edge.errors import Notice, SkinreadError
@@ -60,7 +62,10 @@ class PatchReader:
         self._check_source()
         _check_hours(paths, hours)
         layout, corners = _layout(panel, corners, at, len(paths))
-        days = [_open(one, Setup(scale, tag_mm, "back")) for one, scale in zip(sources, scales, strict=True)]
+        setups = [Setup(scale, tag_mm, "back") for _, scale in zip(sources, scales, strict=True)]
+        # Decoding lets go of the interpreter. Its threads each save and restore the warning filters.
+        with stage("decode"), catch_warnings(), ThreadPoolExecutor(2) as pool:
+            days = list(pool.map(_open, sources, setups))
         placed = place_strips(layout, corners, days)
 
         seen, measured, warnings = [], [], []

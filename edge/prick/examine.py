@@ -137,7 +137,9 @@ class _Window:
                 replace(
                     wheal,
                     flare_mm=self.redness.flare_mm(
-                        wheal.outline_mm, [w.measures.centre_mm for w in wheals if w is not wheal]
+                        wheal.outline_mm,
+                        wheal.measures,
+                        [w.measures.centre_mm for w in wheals if w is not wheal],
                     ),
                 )
                 for wheal in wheals

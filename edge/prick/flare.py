@@ -9,7 +9,7 @@ import numpy as np
 
 from edge.arrays import Array, percentile
 from edge.imaging.visibility import Visibility
-from edge.prick.measure import longest_ends
+from edge.prick.measure import Measures, longest_ends
 
 VISIBLE = 0.09  # log red over green, above the skin's own
 _LONGEST_MM = 70.0
@@ -35,10 +35,10 @@ class Redness:
         values = self.view.grid.disc(self.excess, site_mm, radius_mm)
         return percentile(values, 75) if len(values) else 0.0
 
-    def flare_mm(self, outline_mm: Array, others_mm: list[Array]) -> float | None:
+    def flare_mm(self, outline_mm: Array, wheal: Measures, others_mm: list[Array]) -> float | None:
         """The longest diameter at half strength, or `None` if it is invisible or runs into another's."""
-        grid, centre_mm = self.view.grid, outline_mm.mean(axis=0)
-        strength = self.at(centre_mm, float(np.ptp(outline_mm, axis=0).max()) / 2 + 2.5)
+        grid, centre_mm = self.view.grid, wheal.centre_mm
+        strength = self.at(centre_mm, wheal.longest_mm / 2 + 2.5)
         if strength < VISIBLE:
             return None
         red = (self.excess > strength / 2).view(np.uint8) | grid.fill(self.excess.shape, [outline_mm])
@@ -52,5 +52,5 @@ class Redness:
             if len(contour) > 3 and holds(contour, centre):
                 longest_mm = (math.dist(*longest_ends(cv2.convexHull(contour)[:, 0])) + 0.5) / grid.px_per_mm
                 apart = longest_mm < _LONGEST_MM and not any(holds(contour, other) for other in others)
-                return longest_mm if apart and longest_mm > math.dist(*longest_ends(outline_mm)) + 2 else None
+                return longest_mm if apart and longest_mm > wheal.longest_mm + 2 else None
         return None

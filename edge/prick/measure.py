@@ -35,10 +35,9 @@ class Measures:
 def longest_ends(outline: Array) -> Array:
     """The two points that lie furthest apart."""
     points = outline - outline[0]
-    squares = (points * points).sum(axis=1)
-    ends: Array = outline[
-        list(divmod(int((squares[:, None] + squares - 2 * points @ points.T).argmax()), len(points)))
-    ]
+    squares, ones = (points * points).sum(axis=1), np.ones(len(points))
+    apart = np.array([squares, ones, *points.T]).T @ np.array([ones, squares, *(-2 * points.T)])
+    ends: Array = outline[list(divmod(int(apart.argmax()), len(points)))]
     return ends
 
 
@@ -68,6 +67,9 @@ def measure(outline_mm: Array) -> Measures:
 
 def has_pseudopods(outline_mm: Array) -> bool:
     """Whether a narrow arm reaches well beyond the wheal's body."""
+    points = outline_mm.astype(np.float32)
+    if cv2.contourArea(cv2.convexHull(points)) < 1.01 * cv2.contourArea(points):
+        return False
     grid = Grid(outline_mm.min(axis=0) - 1, 4.0)
     width, height = np.ceil((np.ptp(outline_mm, axis=0) + 2) * grid.px_per_mm).astype(int)
     inside = grid.fill((height, width), [outline_mm])
@@ -80,8 +82,9 @@ def has_pseudopods(outline_mm: Array) -> bool:
 
 def smooth_outline(outline: Array, sigma: float, points: int = 96) -> Array:
     """Evenly spaced, without wiggles shorter than a few `sigma`. Unlike a blur, this doesn't shrink it."""
-    closed = np.vstack([outline, outline[:1]]) @ [1, 1j]
-    along = np.append(0, np.cumsum(np.abs(np.diff(closed))))
+    closed = np.concatenate([outline, outline[:1]]) @ np.array([1, 1j])
+    along = np.zeros(len(closed))
+    np.abs(closed[1:] - closed[:-1]).cumsum(out=along[1:])
     even = np.interp(np.arange(points) * along[-1] / points, along, closed)
     sigma = min(sigma, along[-1] / 25)
     lost = 1 - np.exp(-2 * (np.pi * sigma * np.fft.fftfreq(points, along[-1] / points)) ** 2)

@@ -26,7 +26,7 @@ def test_the_quick_benchmark_reports_every_stage_and_a_cold_start(skinread, tmp_
     ran = skinread("bench", "--quick", "--rounds", 1, "--out", tmp_path)
     assert (ran.status, ran.err) == (0, "")
     assert "cv2.imread" in ran.out
-    warm, cold = json.loads((tmp_path / "bench.json").read_text())["paths"]
+    warm, cold, _ = json.loads((tmp_path / "bench.json").read_text())["paths"]
     assert list(warm["stages"]) == ["decode", "tag", "surface", "unwrap", "network", "measure", "sites"]
     assert (warm["limit"], cold["limit"], cold["baseline"]) == (1.5, 2, "importing and decoding")
     with Image.open(tmp_path / "bench.png") as chart:
