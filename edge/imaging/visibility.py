@@ -137,10 +137,15 @@ class Visibility:
         )
 
     def detail_at(self, site_mm: Array, radius_mm: float = SITE_RADIUS_MM) -> float:
-        """As a share of the other skin's."""
-        return (percentile(self.grid.disc(self.detail, site_mm, radius_mm), 50) + 1e-6) / (
-            self._usual_detail + 1e-6
-        )
+        """As a share of the other skin's. Shade follows an arm and adds noise, so its own band counts too."""
+        usual = self._usual_detail
+        if self.skin.surface.curvature_per_mm:
+            low, high = (
+                (self.grid.from_mm(site_mm)[1] + np.array([-radius_mm, radius_mm + 1])).clip(0).astype(int)
+            )
+            band = self.detail[low:high][self.bare[low:high]]
+            usual = max(usual, percentile(band, 50)) if len(band) else usual
+        return (percentile(self.grid.disc(self.detail, site_mm, radius_mm), 50) + 1e-6) / (usual + 1e-6)
 
     def share(self, mask: Array, centre_mm: Array, radius_mm: float = SITE_RADIUS_MM) -> float:
         values = self.grid.disc(mask, centre_mm, radius_mm)

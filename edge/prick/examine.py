@@ -1,6 +1,6 @@
 """Looking at one piece of skin: the wheals on it, and what else each site shows."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise, product
@@ -59,6 +59,7 @@ class Found:
     reasons: tuple[str, ...]
     pseudopods: bool
     flare_mm: float | None = None
+    anothers: bool = False  # it lies nearer to another strip, which reports it
 
 
 @dataclass(frozen=True)
@@ -82,6 +83,7 @@ def examine(
     sites_mm: Sequence[Array],
     beyond_mm: Sequence[Array],
     method: Method,
+    are_anothers: Callable[[Sequence[Found]], list[bool]],
 ) -> Examined:
     wheals, warnings, reacting = [], [], [False] * len(beyond_mm)
     looks = [
@@ -92,7 +94,10 @@ def examine(
         window = _Window(
             photo, skin, np.clip(core_mm + np.array([[-_CONTEXT_MM], [_CONTEXT_MM]]), *extent_mm), method
         )
-        wheals += [wheal for wheal in window.wheals if _within(wheal.measures.centre_mm, core_mm)]
+        with stage("measure"):
+            found = [wheal for wheal in window.wheals if _within(wheal.measures.centre_mm, core_mm)]
+            for wheal, elsewhere in zip(found, are_anothers(found), strict=True):
+                wheals.append(replace(wheal, anothers=True) if elsewhere else window.with_flare(wheal))
         with stage("sites"):
             looks = [
                 window.look(at) if _within(at, core_mm) else look
@@ -132,18 +137,11 @@ class _Window:
         self.doubtful_rings_mm: list[Array] = []
         with stage("pen" if method.pen else "measure"):
             wheals = [*self._rings(photo, extent_mm)] if method.pen else [*self._regions()]
-            wheals = [wheal for wheal in wheals if wheal.measures.longest_mm >= _SMALLEST_MM]
-            self.wheals = [
-                replace(
-                    wheal,
-                    flare_mm=self.redness.flare_mm(
-                        wheal.outline_mm,
-                        wheal.measures,
-                        [w.measures.centre_mm for w in wheals if w is not wheal],
-                    ),
-                )
-                for wheal in wheals
-            ]
+            self.wheals = [wheal for wheal in wheals if wheal.measures.longest_mm >= _SMALLEST_MM]
+
+    def with_flare(self, wheal: Found) -> Found:
+        others_mm = [other.measures.centre_mm for other in self.wheals if other is not wheal]
+        return replace(wheal, flare_mm=self.redness.flare_mm(wheal.outline_mm, wheal.measures, others_mm))
 
     @cached_property
     def _covered(self) -> Array:

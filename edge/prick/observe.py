@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import compress
 
 import numpy as np
@@ -61,10 +62,18 @@ def observe(task: Task, panel: Panel | None, setup: Setup, method: Method) -> Ob
     warnings = [notice for skin in skins for notice in skin.notices]
     for skin, placed in zip(skins, layouts, strict=True):
         extent_mm, ends = extent_to_read(photo, skin, placed), beyond_the_ends(placed)
-        examined = examine(photo, skin, extent_mm, [p.at_mm for p in placed], [e.at_mm for e in ends], method)
+        examined = examine(
+            photo,
+            skin,
+            extent_mm,
+            [p.at_mm for p in placed],
+            [e.at_mm for e in ends],
+            method,
+            partial(_are_anothers, skin=skin, skins=skins),
+        )
         with stage("sites"):
             found = _in_reading_order(examined.wheals, skin)
-            anothers = _are_anothers(found, skin, skins)
+            anothers = [wheal.anothers for wheal in found]
             claims = attribute(found, placed, anothers)
             flag_shifted(claims, compress(ends, examined.reacting))
             numbers = {}
