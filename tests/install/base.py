@@ -62,7 +62,7 @@ class BaseCommands:
 
     def test_bench(self, base):
         (figures,) = base.json("bench", "--quick", "--rounds", 1)
-        assert [path["p50_ms"] > 0 for path in figures["paths"]] == [True, True]
+        assert [path["p50_ms"] > 0 for path in figures["paths"]] == [True] * 3
 
     def test_help_lists_the_commands_of_every_extra(self, base):
         assert {"prick", "records", "bench", "app", "train", "study"} <= set(
