@@ -8,6 +8,7 @@ import numpy as np
 
 from benchmarks.accuracy.attribution import PANEL
 from benchmarks.accuracy.trial import Bench, draw_radius_mm, is_flagged, planted, skin_group
+from edge.prick.site import shown
 from train.simulate.clinic import strip_scene
 from train.simulate.tones import SKIN_GROUPS
 
@@ -37,6 +38,7 @@ def trial(bench: Bench, seed: int) -> list[dict[str, Any]]:
                 "mean_error_mm": site.mean_mm - p.truth.mean_mm,
                 "covered": low_mm - 0.05 <= p.truth.longest_mm <= high_mm + 0.05,
                 "interval_mm": high_mm - low_mm,
+                "wrong_side": (site.longest_mm >= 3) != (shown(p.truth.longest_mm) >= 3),
             }
         rows.append(row)
     for prick, site in zip(scene.pricks, reading.sites, strict=True):
@@ -61,6 +63,8 @@ def summarise(rows: Iterable[dict[str, Any]]) -> dict[str, Any]:
         for row in measured
         if not {"low-confidence", "merged", "partly-hidden", "several-wheals"} & set(row["reasons"])
     ]
+    wrong_side = [row for row in measured if row["wrong_side"]]
+    missed = [row for row in rows if row["state"] == "flat" and row["true_mm"] >= 3]
     small = {
         group: [r for r in rows if r["group"] == group and 3 <= r["true_mm"] <= 5] for group in SKIN_GROUPS
     }
@@ -70,6 +74,15 @@ def summarise(rows: Iterable[dict[str, Any]]) -> dict[str, Any]:
         "unreadable": sum(row["state"] == "unreadable" for row in rows),
         "longest_limits_mm": _limits_mm([row["longest_error_mm"] for row in measured]),
         "mean_limits_mm": _limits_mm([row["mean_error_mm"] for row in measured]),
+        "longest_within_0.7_mm": round(
+            float(np.mean([abs(row["longest_error_mm"]) <= 0.7 for row in measured])), 3
+        ),
+        "wrong_side_of_3_mm": len(wrong_side),
+        "wrong_side_of_3_mm_unflagged": sum(
+            not row["review"] and "near-threshold" not in row["reasons"] for row in wrong_side
+        ),
+        "missed_of_3_mm_or_more": len(missed),
+        "missed_of_3_mm_or_more_unflagged": sum(not row["review"] for row in missed),
         "outline_unflagged": len(sure),
         "outline_unflagged_longest_limits_mm": _limits_mm([row["longest_error_mm"] for row in sure]),
         "interval_coverage": round(float(np.mean([row["covered"] for row in measured])), 3),

@@ -134,5 +134,7 @@ def _shifted_column(wheal: Found, placed: Sequence[Placed], nearest: Placed) -> 
         places,
         key=lambda at: (np.linalg.norm(grid.site_mm(*at) - wheal.measures.centre_mm), at not in pricked),
     )
-    there = _is_at(wheal, grid.site_mm(*place), _OWNED * grid.spacing_mm)
+    # A mole or a crease makes a doubtful wheal, which counts only right at the place.
+    within = _AT_SITE if "low-confidence" in wheal.reasons else _OWNED
+    there = _is_at(wheal, grid.site_mm(*place), within * grid.spacing_mm)
     return (strip, place[1]) if place not in pricked and there else None

@@ -29,12 +29,15 @@ _WINDOW_MM = 400.0  # more skin than this is read in pieces, to bound memory
 _CONTEXT_MM = 40.0
 _SMALLEST_MM = 1.0
 _FAINT, _FAINT_MM2 = logit(0.05), 1.0  # a puncture stirs the network over less skin than this
-_SURE = logit(0.95)
+_UNSURE, _SURE = logit(0.15), logit(0.95)
 _NEARBY_MM = 7.5
+_ASTRAY_MM = 16.0  # how far from its site a misplaced prick may lie
 # An edge this many logits wide is what a diameter may be out by. It is set to cover 95% of simulated wheals.
 _EDGE_DOUBT_LOGITS = 5.2
 _SOFT_EDGE_MM, _MOST_DOUBT_MM = 1.8, 6.0
-_FLARE_DETAIL = 1.1
+_AT_PRICK_MM = 4.0
+# A site this red, with less than this share of the other skin's detail, may hold a blurred wheal.
+_BLURRED_FLARES = ((flare.VISIBLE, 1.1), (flare.FAINT, 0.85))
 _PEN_DOUBT_MM = 0.3
 _UNEVEN_RING_MM = 0.35
 _OPEN_RING_MM = 2.2
@@ -238,11 +241,20 @@ class _Window:
             np.count_nonzero(grid.disc(self.evidence.wheal, site_mm, _NEARBY_MM) > _FAINT) / grid.px_per_mm**2
         )
 
+    @cached_property
+    def _unsure_mm(self) -> Array:
+        """The red spots that the network half takes for wheals, and doesn't outline."""
+        wheal, grid = self.evidence.wheal, self.evidence.grid
+        count, labels, _, centres_px = cv2.connectedComponentsWithStats((wheal > _UNSURE).view(np.uint8))
+        outlined = np.bincount(labels[wheal > logit(self.method.spec.confidence)], minlength=count) > 0
+        spots_mm = grid.to_mm(centres_px[1:][~outlined[1:]])
+        return spots_mm[[self.redness.at(at_mm, _AT_PRICK_MM) > flare.FAINT for at_mm in spots_mm]]
+
     def reacts(self, at_mm: Array) -> bool:
-        """Whether skin that should be untouched shows a flare, or more than a faint sign of a wheal."""
+        """Whether skin that should be untouched shows a flare, or a wheal too unsure to be outlined."""
         return (
-            self._strongest(at_mm, SITE_RADIUS_MM) > logit(0.3)
-            or self.redness.at(at_mm, 4.0) > 0.7 * flare.VISIBLE
+            self._strongest(at_mm, _AT_PRICK_MM) > logit(self.method.spec.threshold)
+            or self.redness.at(at_mm, _AT_PRICK_MM) > flare.FAINT
         )
 
     def look(self, site_mm: Array) -> Look:
@@ -251,16 +263,23 @@ class _Window:
         if self.view.share(self._covered, site_mm) > 0.12:
             return Look(("covered",))
         strongest = self._strongest(site_mm, _NEARBY_MM)
-        redness = self.redness.at(site_mm, 4.0)
+        redness = self.redness.at(site_mm, _AT_PRICK_MM)
         # JPEG ripples on a flare's slope, so a blurred wheal can have the detail of sharp, plain skin.
         unseen = not self.method.pen and strongest < logit(self.method.spec.confidence)
-        if unseen and redness > flare.VISIBLE and self.view.detail_at(site_mm) < _FLARE_DETAIL:
+        if unseen and any(
+            redness > red and self.view.detail_at(site_mm) < detail for red, detail in _BLURRED_FLARES
+        ):
             return Look(("no-edge",))
         no_ring = self.method.pen and strongest > 0
+        faint = (
+            redness > flare.FAINT
+            or self._faint_mm2(site_mm) > _FAINT_MM2
+            or (np.linalg.norm(self._unsure_mm - site_mm, axis=1) < _ASTRAY_MM).any()
+        )
         doubts = {
             "no-ring": no_ring
             or any(np.linalg.norm(at - site_mm) < SITE_RADIUS_MM for at in self.doubtful_rings_mm),
-            "faint": not no_ring and (self._faint_mm2(site_mm) > _FAINT_MM2 or redness > 1.5 * flare.VISIBLE),
+            "faint": faint and not no_ring,
             "partly-hidden": self.view.share(self._in_the_way, site_mm, _NEARBY_MM) > 0.08,
             "dark-skin": self._dark_skin,
         }

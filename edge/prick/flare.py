@@ -11,7 +11,7 @@ from edge.arrays import Array, percentile
 from edge.imaging.visibility import Visibility
 from edge.prick.measure import Measures, longest_ends
 
-VISIBLE = 0.09  # log red over green, above the skin's own
+FAINT, VISIBLE = 0.063, 0.09  # log red over green, above the skin's own
 _LONGEST_MM = 70.0
 
 

@@ -12,12 +12,12 @@ from edge.prick.ruler import ruler_size
 GRID = SiteGrid(np.array([[0, 0], [0, 0], [50, 0], [50, 0.0]]), range(1, 4), range(1, 2))
 
 
-def wheal(x_mm, y_mm=0, long_mm=6, short_mm=None):
+def wheal(x_mm, y_mm=0, long_mm=6, short_mm=None, reasons=()):
     turn = np.linspace(0, 2 * np.pi, 40, endpoint=False)
     outline_mm = np.column_stack(
         [x_mm + long_mm / 2 * np.cos(turn), y_mm + (short_mm or long_mm) / 2 * np.sin(turn)]
     )
-    return Found(outline_mm, measure(outline_mm), ruler_size(long_mm, long_mm), (), False)
+    return Found(outline_mm, measure(outline_mm), ruler_size(long_mm, long_mm), reasons, False)
 
 
 def claims(wheals, skipped=None):
@@ -44,6 +44,9 @@ NONE, SHIFTED = (None,), "grid-shifted"
         ([wheal(25), wheal(34, 0, 1.2)], [NONE, (0,), NONE]),
         ([wheal(12, 0, 34, 10)], [(0, "merged", "between-sites"), (None, "merged", "between-sites"), NONE]),
         ([wheal(25), wheal(75)], [(None, SHIFTED), (0, SHIFTED), (None, SHIFTED)]),
+        ([wheal(84)], [(None, SHIFTED)] * 3),
+        ([wheal(78, reasons=("low-confidence",))], [(None, SHIFTED)] * 3),
+        ([wheal(84, reasons=("low-confidence",))], [NONE] * 3),
     ],
 )
 def test_wheals_go_by_place_and_doubt_is_flagged(wheals, expected):

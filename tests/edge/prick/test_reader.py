@@ -10,7 +10,9 @@ from PIL import ExifTags, Image
 from benchmarks.accuracy.trial import planted
 from edge import PrickReader, SkinreadError, load_panel
 from edge.imaging.paper import Strip, Tag
+from edge.imaging.visibility import Visibility
 from edge.panels import Panel, PanelSite
+from edge.prick.flare import Redness
 from train.simulate import marks, scene
 from train.simulate.camera import Laid
 from train.simulate.scene import Prick, strip_sites_mm
@@ -93,6 +95,22 @@ def test_a_flare_beyond_the_last_row_flags_its_column(reader, shoot_strip, monke
     monkeypatch.setattr(scene, "add_wheal", lambda *args: args[2][0, 0] < 60 and add_wheal(*args))
     taken = shoot_strip({1: 7, 5: 7}, moved_mm=dict.fromkeys(range(1, 6), (25, 0)), distance_mm=190)
     assert all("grid-shifted" in site.reasons for site in reader.read(taken.path, FOODS).sites[:5])
+
+
+def test_an_unsure_wheal_between_two_sites_has_both_felt(reader, shoot_strip, monkeypatch):
+    run = reader.method.run
+    monkeypatch.setattr(reader, "method", replace(reader.method, run=lambda tile: np.minimum(run(tile), 0)))
+    taken = shoot_strip({3: 4}, moved_mm={3: (12.5, 0)}, seed=2)
+    sites = reader.read(taken.path, INHALANTS).sites[:10]
+    assert {site.state for site in sites} == {"flat"}
+    assert [number for number, site in enumerate(sites, 1) if "faint" in site.reasons] == [3, 4]
+
+
+def test_a_smudge_over_a_small_wheal_with_a_faint_flare_is_unreadable(reader, shoot_strip, monkeypatch):
+    monkeypatch.setattr(Redness, "at", lambda *_: 0.08)
+    monkeypatch.setattr(Visibility, "detail_at", lambda *_: 0.78)
+    site = reader.read(shoot_strip({}).path, FOODS).sites[2]
+    assert (site.state, site.reasons) == ("unreadable", ("no-edge",))
 
 
 @pytest.mark.parametrize(
