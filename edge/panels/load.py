@@ -70,8 +70,19 @@ def site_from_row(entry: Row, row: int, column: int, strip: int = 1) -> PanelSit
         column,
         strip,
         food=is_food(allergen) if food is None else food,
-        tested=not entry.flag("skip") and entry.flag("tested") is not False,
+        tested=_is_tested(entry),
     )
+
+
+def _is_tested(entry: Row) -> bool:
+    """A site that wasn't pricked is flat, so a wrong guess here would report it as negative."""
+    skipped = entry.flag("skip")
+    if not entry.table.has("tested"):
+        return not skipped
+    tested = entry.flag("tested")
+    if tested is None or entry.text("tested").casefold() == "x":
+        raise entry.bad_value("tested", "could mean either. Write yes or no on every line")
+    return tested and not skipped
 
 
 def _panel(name: str, table: Table) -> Panel:

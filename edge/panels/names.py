@@ -18,7 +18,10 @@ _SALINE = (
 )
 _POSITIVE = r"pos|positi[vf][eoa]?"
 _NEGATIVE = r"neg|negati[vf][eoa]?"
-_FILLER = r"\d+|mg|ml|left|right|[lr]|arm|normal|sterile|solution|solucion|soluzione|serum|suero|test"
+_FILLER = (
+    r"\d+|mg|ml|left|right|[lr]|arm|normal|sterile|isotonic|buffered|glycerinated|phenolated"
+    r"|solution|solucion|soluzione|serum|suero|test"
+)
 _NOT_EATEN = {"pollen", "tree", "grass", "dander", "epithelium", "epithelia", "feather", "mite", "smut"}
 
 

@@ -57,12 +57,20 @@ def test_two_arms_may_repeat_positions_and_controls(panel_from):
         (",1,1", "no name"),
         ("Control 1,1,1", "either control"),
         ("histamine (negative control),1,1", "either control"),
-        ("cat,1,1,1,maybe", 'tested "maybe" is neither yes nor no'),
+        ("cat,1,1,1,maybe", 'skip "maybe" is neither yes nor no'),
     ],
 )
 def test_refused_panels(panel_from, rows, cause):
     with pytest.raises(SkinreadError, match=cause):
-        panel_from(f"allergen,row,column,strip,tested\n{rows}\n")
+        panel_from(f"allergen,row,column,strip,skip\n{rows}\n")
+
+
+@pytest.mark.parametrize("mark", ["", "-", "x"])
+def test_a_site_left_unticked_is_never_taken_as_pricked(panel_from, mark):
+    ticked = "allergen,row,column,tested\ncat,1,1,✓\npeanut,2,1,"
+    assert [site.tested for site in panel_from(f"{ticked}no").sites] == [True, False]
+    with pytest.raises(SkinreadError, match=f'line 3: tested "{mark}" could mean either'):
+        panel_from(ticked + mark)
 
 
 def test_an_unknown_panel_lists_the_built_in_ones():
@@ -80,6 +88,7 @@ def test_an_unknown_panel_lists_the_built_in_ones():
         ("histamine", "Positive control|pos. ctrl|Control (+)|+ve control|+|Positivkontrolle|Témoin positif"),
         ("histamine", "Positive control (histamine)|positive|left arm histamine"),
         ("saline", "Saline|0.9% NaCl|normal saline|Glycerol-saline|Diluent|Sérum physiologique|Saline (-)"),
+        ("saline", "Glycerinated saline|50% glycerinated saline|Buffered saline|phenolated saline"),
         ("saline", "Negative control|neg|control -|-ve control|Negativkontrolle|Control negativo"),
         (
             None,
