@@ -27,7 +27,7 @@ _ACTIONS = {
     "training": ("write the signed results as training sets, without names", None),
     "backup": (
         "write everything to one encrypted file",
-        ("file", "FILE|FOLDER", "a new file, or a folder for it"),
+        ("file", "FILE|FOLDER", "a new file with an extension, or a folder for it"),
     ),
     "restore": ("make a store from a backup", ("file", "FILE", "the backup")),
     "check": ("decrypt and check every record and photo", None),
@@ -65,11 +65,16 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def _secret(prompt: str) -> str:
     """From the terminal or a line of standard input. In an argument, other users could read it."""
     try:
-        return getpass.getpass(f"{prompt}: ") if sys.stdin.isatty() else input()
-    except EOFError:
+        if sys.stdin.isatty():
+            return getpass.getpass(f"{prompt}: ")
+        # A store set up from Notepad's byte-order mark, or from UTF-16, would refuse the typed words.
+        line = input().removeprefix("\ufeff")
+        line.encode()
+    except (EOFError, UnicodeError):
         raise SkinreadError(
-            "no-passphrase", "No passphrase was given. Type it, or pipe it in on one line."
+            "no-passphrase", "No passphrase was given. Type it, or pipe it in as one line of UTF-8."
         ) from None
+    return line
 
 
 def _new_passphrase() -> str:
@@ -77,6 +82,15 @@ def _new_passphrase() -> str:
     if sys.stdin.isatty() and _secret("The same again") != passphrase:
         raise SkinreadError("no-passphrase", "The two differ, so nothing was changed. Try again.")
     return passphrase
+
+
+def _backup_place(where: Path) -> Path:
+    """Taken as a file's name, an absent drive's folder would put the backup on this device's own disk."""
+    if not (where.exists() or where.suffix):
+        raise SkinreadError(
+            "not-backed-up", f"There is no folder {where}. Plug the drive in, or name a .skinread file."
+        )
+    return where
 
 
 def run(args: argparse.Namespace) -> int:
@@ -115,7 +129,7 @@ def _act(store: "Store", args: argparse.Namespace) -> tuple[str, dict[str, objec
                 store.search(" ".join(getattr(args, "words", ()))), store.test_counts()
             )
         case "backup":
-            file = back_up(store, Path(args.file))
+            file = back_up(store, _backup_place(Path(args.file)))
             return f"Wrote {file}", {"backup": str(file)}
         case "check":
             tests = store.check()

@@ -155,3 +155,17 @@ def test_patch_grades_become_a_table_that_train_patch_takes(clinic, skinread, tm
         change["train_rows"] + change["test_rows"],
     ) == (12, 84)
     assert PatchReader(tmp_path / "forest").model.source == test.reading.model.source
+
+
+def test_a_passphrase_from_a_windows_file_is_the_one_that_is_typed(records):
+    utf_16 = f"{PASSPHRASE}\r\n".encode("utf-16").decode(errors="surrogateescape")
+    assert records("init", typed=utf_16).refused("UTF-8")
+    assert records("init", typed=f"\ufeff{PASSPHRASE}\r\n").status == 0
+    assert records("list").status == 0
+
+
+def test_a_drive_that_is_not_plugged_in_gives_no_backup(clinic, records, tmp_path):
+    assert records("backup", tmp_path / "usb").refused("Plug the drive in")
+    assert not (tmp_path / "usb").exists() and clinic.store.backup_age() is None
+    assert records("backup", tmp_path / "usb.skinread").status == 0
+    assert clinic.store.backup_age() is not None
