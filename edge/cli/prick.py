@@ -2,6 +2,7 @@
 
 import argparse
 import sys
+from collections.abc import Sequence
 from pathlib import Path
 
 from edge.cli.options import add_corners_option, add_runtime_options, add_scale_options
@@ -51,6 +52,18 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add_json_option(parser)
 
 
+def _folder_names(photos: Sequence[str]) -> dict[str, str]:
+    """Where each patient has a folder, only that tells one `arm.jpg` from another."""
+    paths = {photo: Path(photo).absolute() for photo in photos}
+    if len({path.stem for path in paths.values()}) == len(paths):
+        return {photo: path.stem for photo, path in paths.items()}
+    shared = set.intersection(*(set(path.parent.parts) for path in paths.values()))
+    return {
+        photo: "-".join([*(part for part in path.parent.parts[1:] if part not in shared), path.stem])
+        for photo, path in paths.items()
+    }
+
+
 def run(args: argparse.Namespace) -> int:
     from edge.cli.prick_batch import Order, read_each
     from edge.imaging.skin import Setup
@@ -75,6 +88,7 @@ def run(args: argparse.Namespace) -> int:
 
     status, remarks = 0, sys.stderr if args.json else sys.stdout
     rows: list[dict[str, object]] = []
+    names = _folder_names(args.photos)
     for photos, outcome in zip(tests, with_progress(read_each(order, tests), len(tests)), strict=True):
         if isinstance(outcome, SkinreadError):
             status, reason = REFUSED, refuse(outcome)
@@ -84,7 +98,7 @@ def run(args: argparse.Namespace) -> int:
             continue
         print(outcome.text, flush=True)
         if args.out:
-            folder = new_folder(args.out / Path(photos[0]).stem if batch else args.out)
+            folder = new_folder(args.out / names[photos[0]] if batch else args.out)
             write_files(folder, outcome.files)
             rows += outcome.rows
             print(f"Wrote {folder}", file=remarks)

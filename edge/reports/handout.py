@@ -49,10 +49,10 @@ def _prick(test: PrickTest) -> Iterator[Section]:
             dict.fromkeys(s.allergen for s in sites if s.result in results and s.state != "not-tested")
         )
 
-    positive, controls = named("positive"), test.reading.controls
+    positive, unclear, controls = named("positive"), named("invalid", None), test.reading.controls
     yield _POSITIVE, positive
-    yield _OPEN, [name for name in named("invalid", None) if name not in positive]
-    yield _NEGATIVE, [name for name in named("negative") if name not in positive]
+    yield _OPEN, [name for name in unclear if name not in positive]
+    yield _NEGATIVE, [name for name in named("negative") if name not in positive + unclear]
     yield "Not tested", [site.allergen for site in sites if site.state == "not-tested"]
     failed = "The check drops showed that this test did not work as it should. It may need to be repeated."
     yield (
@@ -82,7 +82,7 @@ def _patch(test: PatchTest) -> Iterator[Section]:
     )
     yield _OPEN, named("?+", None) if complete else named("?+", None, "-")
     yield "Only irritation was seen with", named("IR")
-    yield _NEGATIVE, named("-") if complete else []
+    yield _NEGATIVE, [name for name in named("-") if complete and name not in named("?+", None, "IR")]
     yield "Not tested", named("NT")
     yield (
         _NEXT,

@@ -61,7 +61,8 @@ def _chamber(test: PatchTest, index: int) -> list[Any]:
         scored = test.reading.sites[index]
         high = grade is None and scored.result.band != "below-screening"
         band = pdf.span(f"Machine: {band_text(scored.result)}", high, pdf.INK if high else pdf.MUTED)
-        notes.append(pdf.joined(band, wording.patch_notes(scored.reasons), by="; "))
+        review = pdf.span("REVIEW:" * (grade is None and scored.review), True, pdf.AMBER)
+        notes.append(pdf.joined(band, pdf.joined(review, wording.patch_notes(scored.reasons)), by="; "))
     verdict = pdf.span(wording.grade_text(test, index), colour != pdf.INK, colour)
     return [pdf.lines(pdf.joined(pdf.span(site.allergen, positive), place), verdict), pdf.small_print(*notes)]
 

@@ -61,6 +61,16 @@ def test_a_bad_photo_does_not_stop_a_batch_and_no_result_is_overwritten(skinread
     assert len(list(tmp_path.glob("out*/*/overlay.jpg"))) == 4
 
 
+def test_a_batchs_folders_say_whose_photo_they_hold(skinread, tmp_path):
+    for patient in "ab":
+        (tmp_path / patient).mkdir()
+    photos = [shutil.copy(PHOTO, tmp_path / patient / "arm.jpg") for patient in "ba"]
+    assert skinread("prick", *photos, "--out", tmp_path / "out").status == 0
+    for patient in "ab":
+        reading = json.loads((tmp_path / "out" / f"{patient}-arm" / "reading.json").read_bytes())
+        assert reading["file"] == str(tmp_path / patient / "arm.jpg")
+
+
 def test_a_batch_on_several_cores_keeps_its_order_and_its_results(skinread, tmp_path):
     photos = [PHOTO] * 3 + [tmp_path / "absent.jpg"] + [PHOTO] * 5
     ran = skinread("prick", *photos, "--json", "--threads", 2, "--panel", "common-foods")

@@ -11,8 +11,9 @@ import pypdfium2
 import pytest
 from fhir.resources.R4B.bundle import Bundle
 
-from edge import load_panel, load_patch_panel
+from edge import PatchReader, load_panel, load_patch_panel
 from edge.practice import PHOTO
+from edge.practice.patch import read_practice_patch
 from edge.prick.corrections import Correction, ruler
 from edge.records import panels, patch, signing, timers
 from edge.records.export import report_of
@@ -21,7 +22,7 @@ from edge.reports.crops import SIDE_MM, prick_crop, wheal_of
 from edge.reports.fhir import fhir_bundle
 from edge.reports.files import report_files, report_pdf
 from edge.reports.handout import handout_pdf
-from edge.reports.report import prick_report
+from edge.reports.report import patch_report, prick_report
 from edge.reports.results import results_csv
 from edge.reports.spreadsheet import csv_bytes
 from tests.edge.records.clinic import BORN, LIFTED, NAME, NUMBER, PATCH_PANEL, SIGNER, back
@@ -188,6 +189,20 @@ def test_failed_controls_keep_the_millimetres_and_give_no_call(clinic):
     assert "NOT VALID" in pages(report_pdf(report))[0]
     (page,) = pages(handout_pdf(report))
     assert "No reaction was found" not in page and "did not work" in page
+
+
+def test_an_allergen_with_one_unread_site_is_not_cleared_by_its_other(clinic):
+    test = clinic.typed(None, panels.put_site(load_panel("common-foods"), "cod", 2, 1))
+    test = clinic.signed(clinic.correct(test, Correction("contaminated", (1,))))
+    (page,) = pages(handout_pdf(report_of(clinic.store, test)))
+    assert "No clear result for cod" in page and page.count("cod") == 1
+
+
+def test_a_doubtful_chamber_asks_for_review_until_it_is_graded(clinic):
+    reading = read_practice_patch(PatchReader())
+    (page,) = pages(report_pdf(patch_report(reading)))
+    assert page.count("REVIEW") == sum(site.review for site in reading.sites) > 0
+    assert "REVIEW" not in pages(report_pdf(report_of(clinic.store, clinic.patch_test())))[0]
 
 
 def test_the_patient_gets_no_page_before_signing(clinic, mixed, refused):
