@@ -25,7 +25,8 @@ _OUTCOME_WORDS = frozenset(
     {"grade", "icdrg", "result", "outcome", "label", "target", "diagnosis", "relevance", "positive"}
 )
 _IDENTIFIER_WORDS = frozenset({"id", "uuid", "mrn", "unnamed", "surname", "filename", "date", "dob"})
-_NUMBER = re.compile(r"'?[+−-]?[\d.,' ]*\d[.,]?(e[+-]?\d+)?", re.IGNORECASE)
+# With the forms that are refused, such as (0.2) or <0.1, lest a measurement be dropped as free text.
+_NUMBER = re.compile(r"'?[+−(<>-]?[\d.,' ]*\d[.,]?(e[+-]?\d+)? ?([)%°-]|[mµμ]m[2²3³]?)?", re.IGNORECASE)
 _ANTERA = frozenset(map(column_key, ("R_Aver", "R_Max", "R_Var", "R_Score", "C_L*", "C_a*", "C_ITA")))
 
 

@@ -228,3 +228,16 @@ def test_repeating_a_patients_rows_does_not_narrow_the_interval():
     (tenfold,) = bootstrap(lambda rows: values.repeat(10)[rows].mean(), np.arange(40).repeat(10))
     assert (tenfold.low, tenfold.high) == pytest.approx((once.low, once.high))
     assert once.high - once.low == pytest.approx(2 * 1.96 * values.std() / 40**0.5, rel=0.1)
+
+
+def test_percentages_are_measurements(rows, table_of):
+    table = table_of([row | {"Area (%)": f"{index % 90}.5%"} for index, row in enumerate(rows)])
+    single = load_dataset(Request(table, PLAIN)).single
+    assert single.values[:3, single.features.index("Area (%)")].tolist() == [0.5, 1.5, 2.5]
+
+
+@pytest.mark.parametrize("form", ["({}.5)", "{}.5-", "{}.5 mm", "{}.5%"])
+def test_a_measurement_in_a_doubtful_form_is_refused_and_not_dropped(rows, table_of, form):
+    table = table_of([row | {"R_Max": form.format(index)} for index, row in enumerate(rows)])
+    with pytest.raises(SkinreadError, match=r"line 2: R_Max .* is not a number"):
+        load_dataset(Request(table, PLAIN))
