@@ -9,6 +9,7 @@ from edge.cli.output import add_json_option, new_folder, print_json
 from export.commands.folder_options import add_folder_options, run_check
 
 EXTRA = "train"
+_PEN = " Pen rings were measured, so the figures of the model (ML) are the rings' and not the network's."
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -55,7 +56,7 @@ def run(args: argparse.Namespace) -> int:
     trained_on = own_data_of(open_bundle(args.model, KIND))["photo_ids"]
     notices = [*cautions(folder.cases, rows, trained_on), *folder.notices]
     analysis = analyse(rows)
-    about = COUNTS_TEXT.format(**folder.counts) + (" Pen rings were measured." if args.pen else "")
+    about = COUNTS_TEXT.format(**folder.counts) + (_PEN if args.pen else "")
     html = make_report(analysis, rows, reader.model, about, notices)
     result = {
         "schema": 1,

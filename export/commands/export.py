@@ -6,6 +6,7 @@ from pathlib import Path
 
 from edge.cli.output import add_json_option, new_folder, print_json
 from edge.inference.bundle import Bundle
+from edge.inference.runtimes import RUNTIMES, choose_runtime, usable_runtimes
 from edge.reports.text_table import format_table
 
 EXTRA = "train"
@@ -51,10 +52,10 @@ def print_bundle(bundle: Bundle, as_json: bool) -> None:
         for file in bundle.files
     ]
     print(format_table(("File", "MB", "Dice", "Dice lost", "Diameter shift mm"), rows))
-    print(
-        f"Measured on {bundle.accuracy['measured_on']}.\nRead with it: skinread prick PHOTO --model "
-        f"{bundle.folder}"
-    )
+    print(f"Measured on {bundle.accuracy['measured_on']}.")
+    for runtime in [name for name in usable_runtimes() if RUNTIMES[name].file() in bundle.files][:1]:
+        option = f" --runtime {runtime}" * (runtime != choose_runtime(None))
+        print(f"Read with it: skinread prick PHOTO --model {bundle.folder}{option}")
 
 
 def run(args: argparse.Namespace) -> int:

@@ -46,7 +46,7 @@ def fine_tune(args: argparse.Namespace, recipe: Recipe) -> int:
     from export.wheal.bundle import export_bundle
 
     trained = train_wheal(plan.recipe, args.out, plan.own)
-    bundle = export_bundle(trained, args.out, args.files, args.check_images, f"{recipe.architecture}-own")
+    bundle = export_bundle(trained, args.out, args.files, args.check_images)
     new = _reader(bundle, file)
     comparison = compare(old_rows, read_rows(new, held_out), patients(held_out))
     result = as_json(

@@ -37,9 +37,7 @@ def _crops(run: TrainedRun, purpose: int, count: int) -> list[Crop]:
     ]
 
 
-def export_bundle(
-    run: TrainedRun, folder: Path, files: Sequence[str], check_images: int, name: str | None = None
-) -> Bundle:
+def export_bundle(run: TrainedRun, folder: Path, files: Sequence[str], check_images: int) -> Bundle:
     network = architecture(run.recipe.architecture)
     model = network.build(network.tile_px, network.tile_px, batch=1)
     load_weights(model, run.weights)
@@ -74,8 +72,7 @@ def export_bundle(
         (folder / file).write_bytes(content)
     accuracy = {"measured_on": "held-out simulated crops; these are not clinical figures", **figures}
     hashes = {file: sha256(content) for file, content in contents.items()}
-    bundle = Bundle(
-        folder, KIND, name or run.recipe.architecture, hashes, asdict(spec), run.description, accuracy
-    )
+    name = run.recipe.architecture + "-own" * bool(run.recipe.own_data)
+    bundle = Bundle(folder, KIND, name, hashes, asdict(spec), run.description, accuracy)
     bundle.write_manifest()
     return bundle

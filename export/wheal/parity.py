@@ -66,4 +66,5 @@ def compare(file: str, converted: Findings, keras: Findings) -> dict[str, float]
             f"{MOST_DICE_LOSS} and {MOST_SHIFT_MM} mm. Nothing was exported. Train for longer, "
             "or leave it out with --files.",
         )
-    return converted.figures | {"dice_loss": round(dice_loss, 4), "diameter_shift_mm": round(shift_mm, 4)}
+    changes = {"dice_loss": dice_loss, "diameter_shift_mm": shift_mm}
+    return converted.figures | {name: round(value, 4) or 0.0 for name, value in changes.items()}  # not -0.0

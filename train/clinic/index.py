@@ -10,6 +10,7 @@ from edge.errors import SkinreadError
 from edge.imaging.paper import TAG_MM
 from edge.imaging.skin import BodySite, Setup
 from edge.prick.ruler import DIAMETER_ALIASES, diameter_mm
+from edge.prick.rules import DEFAULT_RULE, check_options
 from edge.tables import Row, Table, read_table
 from edge.tables.values import MISSING
 
@@ -22,7 +23,7 @@ _ALIASES = DIAMETER_ALIASES | {
     "x_px": ("x",),
     "y_px": ("y",),
 }
-_COLUMNS = (*_ALIASES, "tag_mm", "body_site", "arm_mm", "panel", "allergen", "ita", "simulated")
+_COLUMNS = (*_ALIASES, "tag_mm", "body_site", "arm_mm", "age_months", "panel", "allergen", "ita", "simulated")
 _Value = TypeVar("_Value")
 
 
@@ -108,6 +109,7 @@ def read_entry(index: Path, rows: Sequence[Row]) -> Entry:
     ita, tag_mm = number("ita", "°"), number("tag_mm", "mm")
     if ita is not None and abs(ita) > 90:
         raise rows[0].error("ita is not an angle from -90 to 90. Correct it or leave it empty")
+    check_options(DEFAULT_RULE, age_months := number("age_months"))
     return Entry(
         name=rows[0].text("photo"),
         photo=beside(index, rows[0].text("photo")),
@@ -118,6 +120,7 @@ def read_entry(index: Path, rows: Sequence[Row]) -> Entry:
             TAG_MM if tag_mm is None else tag_mm,
             cast(BodySite | None, text("body_site", str.lower)),
             number("arm_mm", "mm"),
+            age_months,
         ),
         panel=str(beside(index, panel)) if panel and beside(index, panel).is_file() else panel,
         ita=ita,

@@ -121,6 +121,7 @@ def _setup(scale: dict[str, Any], surface: Surface) -> Setup:
     """What the user said when the photo was first read, so that a model is tried on the same terms."""
     if scale["source"] == "given":
         return Setup(mm_per_px=1 / surface.px_per_mm(np.zeros(2))[0])
-    if scale["curve"] == "given":
+    # An assumed arm came from the patient's age, which a reading leaves out.
+    if scale["curve"] in ("given", "assumed"):
         return Setup(arm_mm=scale["arm_mm"])
     return Setup(body_site="back" if scale["curve"] == "flat" else "forearm" if scale["arm_mm"] else None)

@@ -109,6 +109,6 @@ def cautions(cases: Sequence[Case], rows: Sequence[Row], trained_on: Sequence[st
     if guessed_tones := sum(not case.ita_calibrated for case in cases):
         yield Notice(
             "tone-uncalibrated",
-            f"In {guessed_tones} of {len(cases)} photos no white paper shows the light, so exposure shifts "
-            "the skin tone, usually towards lighter. Use the printed tag or strip, or give ita.",
+            f"In {guessed_tones} of {len(cases)} photos the printed tag or strip is absent or burnt out, so "
+            "exposure shifts the skin tone, usually towards lighter. Give ita for those.",
         )

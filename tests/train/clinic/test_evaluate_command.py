@@ -67,3 +67,12 @@ def test_a_photo_with_nothing_in_it_gives_no_figures(clinic, skinread, tmp_path)
     (result,) = skinread("evaluate", folder, "--out", tmp_path / "out", "--json").objects
     assert (result["against"], result["area_mm2"], result["segmentation"]) == ({}, [], None)
     assert "label-empty" in [warning["code"] for warning in result["warnings"]]
+
+
+def test_pen_rings_are_evaluated_in_place_of_the_network(clinic, shoot_strip, skinread, tmp_path):
+    clinic.add("a", shoot_strip({1: 7, 3: 9, 8: 6}, ink="blue"))
+    folder = clinic.index("photo,patient,label", "a.jpg,A,a.json")
+    (result,) = skinread("evaluate", folder, "--pen", "--out", tmp_path / "out", "--json").objects
+    against = result["against"]["outlines"]
+    assert (result["method"], against["wheals"], against["found"]) == ("pen", 3, 3)
+    assert against["longest_error_mm"]["value"] < 0.3

@@ -6,6 +6,7 @@ from PIL import Image
 from edge.panels import load_panel
 from edge.prick.measure import measure
 from train.clinic.geometry import circle, on_skin_mm
+from train.evaluate.rows import read_rows
 
 HEADER, ROW = "photo,patient,label,mm_per_px", "a.png,1,a.json,0.2"
 SQUARE = [[500, 300], [650, 300], [650, 450], [500, 450]]
@@ -156,3 +157,18 @@ def test_a_reading_is_a_label_only_once_a_person_has_signed_it(clinic, reader, o
     assert not case.label.knows(np.array([5.0, 5.0]))
     assert clinic.cases("photo,patient,label,tag_mm", "a.jpg,1,a.json,31")[0].scale_source == "reading"
     assert "another photo's" in clinic.faults(HEADER, "b.jpg,1,a.json,")
+
+
+def test_an_infants_arm_stays_an_infants(clinic, reader, shoot_strip):
+    """The arm's edges are out of the photo, so only the age tells its size."""
+    taken = shoot_strip({3: 6}, size_px=(1600, 440), distance_mm=140, radius_mm=44)
+    clinic.add("a", taken)
+    reading = reader.read(taken.path, load_panel("europe-inhalant"), age_months=6)
+    assert reading.photos[0].scales[0].curve == "assumed"
+    clinic.json("signed.json", reading.to_json() | {"signed": True})
+    for index in (
+        ("photo,patient,label", "a.jpg,1,signed.json"),
+        ("photo,patient,label,age_months", "a.jpg,1,a.json,6"),
+    ):
+        sizes = [row.model.area_mm2 for row in read_rows(reader, clinic.cases(*index)) if row.outline]
+        assert sizes == pytest.approx([reading.sites[2].area_mm2], rel=0.05)

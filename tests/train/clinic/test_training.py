@@ -37,6 +37,12 @@ def test_a_patient_that_the_starting_model_saw_is_never_held_out(cases):
         split_by_patient(cases, 20, seed=0, seen={case.photo_id for case in cases})
 
 
+def test_from_scratch_starts_from_no_weights_and_is_compared_with_the_shipped_model(cases):
+    start = find_start("fcn-vgg16", None, from_scratch=True)
+    assert start.old.name == "compact"
+    assert make_plan(cases, FINE_TUNING, start, 20, False).recipe.start_from is None
+
+
 def test_other_data_make_another_recipe(cases):
     start = find_start("compact", None, from_scratch=False)
     uses = [
@@ -106,6 +112,11 @@ def test_fine_tuning_gives_a_model_and_compares_it_on_the_other_patient(clinic, 
     assert json.loads((out / "comparison.json").read_text()) == comparison
     assert "a clinic's photos" in PrickReader(out, precision="float16").model.limits
     assert "a.jpg" not in (out / "manifest.json").read_text()
+
+    again = skinread("export", out, "--out", tmp_path / "again", *tiny[-4:])
+    *_, options = again.out.partition("Read with it: skinread prick PHOTO")
+    (reading,) = skinread("prick", tagged[0].path, *options.split(), "--json").objects
+    assert (reading["model"]["name"], reading["model"]["file"]) == ("compact-own", "float16.tflite")
 
     start = find_start("compact", out, from_scratch=False)
     plan = make_plan(
