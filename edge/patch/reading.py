@@ -31,7 +31,7 @@ REASONS = FAULTS | {
     "intense": "very smooth or very red: a strong reaction, or something lying on the skin",
     "imputed": "empty cells were filled with medians",
     "unknown-category": "an answer that the model never saw",
-    "reading-missing": "one of its readings is unreadable",
+    "reading-missing": "one of its readings is missing or unreadable",
     "earlier-higher": "scored higher at an earlier reading",
 }
 

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -14,7 +15,7 @@ from edge.patch.grades import parse_grade
 from edge.patch.model import PatchModel
 from edge.patch.reading import PatchReading, PatchSite, Place, Visit
 from edge.patch.scoring import describe, named, score_visits
-from edge.patch.series import Keys, row_hours, site_series
+from edge.patch.series import Keys, nominal_hours, row_hours, site_series
 from edge.tables import Row, Table, read_table
 
 
@@ -44,9 +45,11 @@ def score_table(path: str | Path, model: PatchModel, explain: bool = False) -> P
     for site, own in zip(series, scored, strict=True):
         for index, visit in zip(site, own, strict=True):
             visits[index] = visit
+    places = [_place(row, keys) for row in rows]
+    for index in _without_earlier(series, visits, places) if timed and model.change else ():
+        visits[index] = replace(visits[index], reasons=(*visits[index].reasons, "reading-missing"))
     sites = [
-        PatchSite(_place(row, keys), (visit,), 0, visit.reasons)
-        for row, visit in zip(rows, visits, strict=True)
+        PatchSite(place, (visit,), 0, visit.reasons) for place, visit in zip(places, visits, strict=True)
     ]
 
     warnings = [*time_warnings(model, scored), *_row_warnings(sites)]
@@ -96,12 +99,29 @@ def _place(row: Row, keys: Keys) -> Place:
     return Place(name, strip, down, across, row.text(keys.patient) or None, row.line)
 
 
+def _without_earlier(
+    series: Sequence[Sequence[int]], visits: Sequence[Visit], places: Sequence[Place]
+) -> list[int]:
+    """The rows that were scored alone, though their patient has an earlier reading."""
+    starts = [
+        (index, (places[index].patient or "").casefold(), nominal_hours(visits[index].hours or 0))
+        for site in series
+        for index in [index for index in site if visits[index].state == "measured"][:1]
+    ]
+    earliest = {patient: hours for _, patient, hours in sorted(starts, key=lambda start: -start[2])}
+    return [index for index, patient, hours in starts if hours > earliest[patient]]
+
+
 def _row_warnings(sites: Sequence[PatchSite]) -> Iterator[Notice]:
     counts = Counter(reason for site in sites for reason in site.reasons)
     for code, finding in (
         ("no-measurements", "have next to no measurements, and no score"),
         ("imputed", "have empty cells, which were filled with the training medians"),
         ("unknown-category", "hold an answer that the model never saw. Check its spelling"),
+        (
+            "reading-missing",
+            "lack their site's earlier reading, and were scored alone. Check the sites' names",
+        ),
     ):
         if counts[code]:
             yield Notice(code, f"{counts[code]} of {len(sites)} rows {finding}.")

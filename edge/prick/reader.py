@@ -45,7 +45,7 @@ class PrickReader:
         precision: str | None = None,
     ) -> None:
         bundle, runtime = open_bundle(model, KIND), choose_runtime(runtime)
-        file = RUNTIMES[runtime].file(precision)
+        file = RUNTIMES[runtime].file(precision or next(iter(RUNTIMES[runtime].files(bundle.files)), None))
         self.method = Method(
             RUNTIMES[runtime].load(bundle.read(file), choose_threads(threads)), NetworkSpec(**bundle.spec)
         )
@@ -128,8 +128,7 @@ def _check_one_strip(observed: Sequence[Observed], panel: Panel) -> None:
         raise SkinreadError(
             "panel-does-not-fit",
             f"The photos show different strips, and the panel {panel.name} doesn't say what is on which. "
-            "Add a "
-            "strip column to the panel, or read each photo as its own test.",
+            "Add a strip column to the panel, or read each photo as its own test.",
         )
 
 
@@ -170,8 +169,8 @@ def _warnings(observed: Sequence[Observed], observations: Sequence[Observation])
             Notice(
                 "sites-not-located",
                 f"Sites of strip {', '.join(map(str, lost))} weren't found, and are not read. "
-                "Use the printed strip or "
-                "--corners, and give all of the patient's photos together with --one-test.",
+                "Use the printed strip or --corners, and give all of the patient's photos together with "
+                "--one-test.",
             )
         )
     return list(dict.fromkeys(warnings))

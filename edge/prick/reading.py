@@ -94,6 +94,6 @@ def stray_warnings(wheals: Sequence[Wheal], observations: Sequence[Observation])
     lost = [
         w.number for w in wheals if w.number not in owned and w.photo in photos and w.longest_mm >= _STRAY_MM
     ]
-    message = f"Wheal {', '.join(map(str, lost))} is 3 mm or more and is tied to no result. Check the "
-    "overlay."
+    numbers = ", ".join(map(str, lost))
+    message = f"Wheal {numbers} is 3 mm or more and is tied to no result. Check the overlay."
     return [Notice(STRAY_WHEAL, message)] if lost else []

@@ -9,7 +9,7 @@ from edge.panels.load import SITE_ALIASES, site_from_row
 from edge.panels.names import words
 from edge.panels.panel import PanelSite
 from edge.prick.site import Observation, Size, ruler_interval_mm
-from edge.tables import Row, read_table
+from edge.tables import Row, Table, read_table
 
 MAX_WHEAL_MM = 100
 
@@ -17,7 +17,10 @@ _DIAMETERS = ("longest", "perpendicular")
 DIAMETER_ALIASES: dict[str, tuple[str, ...]] = {
     f"{name}_mm": (name, f"{name} diameter", f"{name} diameter mm") for name in _DIAMETERS
 }
-_ALIASES = SITE_ALIASES | DIAMETER_ALIASES | {"patient": ("patient id", "patient name")}
+_ALIASES = SITE_ALIASES | DIAMETER_ALIASES
+# Words in the heading of a column that says whose row it is. The vague ones may also label each row.
+_WHOSE = {"patient", "patientid", "subject", "participant", "mrn", "pid", "surname", "dob", "birth"}
+_PERHAPS_WHOSE = {"name", "id", "case", "record", "chart", "hospital", "initials"}
 _NOT_TESTED = {"nt", "nottested", "nd", "notdone", "skipped"}
 
 
@@ -34,11 +37,7 @@ def ruler_size(longest_mm: float, perpendicular_mm: float) -> Size:
 def read_ruler_table(path: str | Path) -> tuple[Observation, ...]:
     """One patient's readings, as one column of sites in the table's order."""
     table = read_table(path, ("allergen", "longest_mm", "perpendicular_mm"), _ALIASES)
-    if len({entry.text("patient").casefold() for entry in table} - {""}) > 1:
-        raise SkinreadError(
-            "several-patients",
-            f"{table.source} holds several patients, whose controls would be mixed. Save a table for each.",
-        )
+    _check_one_patient(table)
     observations = [_observe(entry, site_from_row(entry, row, 1)) for row, entry in enumerate(table, 1)]
     if not any(seen.size for seen in observations):
         return tuple(observations)
@@ -46,6 +45,19 @@ def read_ruler_table(path: str | Path) -> tuple[Observation, ...]:
     return tuple(
         replace(seen, reasons=("one-diameter",)) if seen.longest_only_mm else seen for seen in observations
     )
+
+
+def _check_one_patient(table: Table) -> None:
+    for index, heading in enumerate(table.headings):
+        said = set(words(heading))
+        values = [entry.cells[index].casefold() for entry in table if entry.cells[index]]
+        groups_rows = len(set(values)) < len(values) and index != table.position("allergen")
+        if len(set(values)) > 1 and (said & _WHOSE or (said & _PERHAPS_WHOSE and groups_rows)):
+            raise SkinreadError(
+                "several-patients",
+                f'Going by its column "{heading}", {table.source} holds several patients, whose controls '
+                "would be mixed. Save a table for each, or remove that column.",
+            )
 
 
 def _observe(entry: Row, site: PanelSite) -> Observation:

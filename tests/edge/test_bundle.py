@@ -1,10 +1,11 @@
 import json
 import shutil
+from dataclasses import replace
 
 import pytest
 
 from edge import PrickReader, SkinreadError
-from edge.inference.bundle import SHIPPED
+from edge.inference.bundle import SHIPPED, open_bundle
 
 
 def edit(folder, change):
@@ -33,6 +34,12 @@ def test_a_bad_bundle_is_an_error_and_never_a_fallback(tmp_path, damage, code):
     with pytest.raises(SkinreadError) as refusal:
         PrickReader(folder)
     assert refusal.value.code == code
+
+
+def test_a_bundle_exported_without_int8_runs_the_file_that_it_has(tmp_path):
+    bundle = open_bundle(shutil.copytree(SHIPPED / "compact", tmp_path / "model"), "wheal")
+    replace(bundle, files={"float16.tflite": bundle.files["float16.tflite"]}).write_manifest()
+    assert PrickReader(bundle.folder).model.file == "float16.tflite"
 
 
 def test_the_compact_model_is_small_and_only_device_files_ship():

@@ -74,6 +74,8 @@ def test_text_shows_failed_controls_reasons_and_cutoffs(run):
         (f"{HEAD}cat,4,5,3,5\n", [], "under no heading"),
         (f"skip,{HEAD}yes,cat,4,3\n", [], "not tested but has a size"),
         (f"Patient ID,{HEAD}1,histamine,6,5\n2,cat,0,0\n", [], "several patients"),
+        (f"MRN,{HEAD}1,histamine,6,5\n2,cat,0,0\n", [], 'column "MRN"'),
+        (f"Name,{HEAD}A,histamine,6,5\nA,saline,0,0\nB,cat,0,0\n", [], "several patients"),
         (HEAD + CONTROLS, ["--rule", "strict"], "half-histamine"),
         (HEAD + CONTROLS, ["--age-months", "-3"], "-3 months"),
     ],
@@ -82,3 +84,7 @@ def test_refusals(run, text, options, cause):
     status, out, err = run(text, *options)
     assert (status, out, err.count("\n")) == (2, "", 1)
     assert cause in err
+
+
+def test_a_column_that_labels_each_row_names_no_patient(run):
+    assert run(f"ID,Patient,{HEAD}1,A,histamine,6,5\n2,a,saline,0,0\n3,,cat,0,0\n")[0] == 0

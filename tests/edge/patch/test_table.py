@@ -24,6 +24,14 @@ def test_rows_that_were_not_read_get_no_score(trained, table_of, rows):
     assert any("not 48 to 96 h" in warning.message for warning in reading.warnings)
 
 
+def test_a_site_named_otherwise_on_its_second_day_is_flagged(trained, table_of, rows):
+    reader = PatchReader(trained[0].folder)
+    rows[3][reader.model.keys.site] = "misspelt"
+    reading = reader.read_table(table_of(rows[:10]))
+    assert [n for n, site in enumerate(reading.sites) if "reading-missing" in site.reasons] == [3]
+    assert "reading-missing" in {warning.code for warning in reading.warnings}
+
+
 def test_a_forest_from_another_camera_refuses_photos(command, trained):
     refusal = command("patch", "any.jpg", "--hours", 72, "--at", "1,1", "--model", trained[0].folder)
     assert "antera-3d measurements" in refusal

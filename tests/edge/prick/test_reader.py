@@ -87,7 +87,8 @@ def test_a_column_pricked_one_row_out_is_flagged_whole(reader, shoot_strip):
     taken = shoot_strip({1: 7, 3: 6, 5: 7}, moved_mm=dict.fromkeys(range(1, 6), (25, 0)), distance_mm=190)
     reading = reader.read(taken.path, FOODS)
     assert [("grid-shifted" in site.reasons) for site in reading.sites] == [True] * 5 + [False] * 5
-    assert "stray-wheal" in codes(reading)
+    (stray,) = [warning for warning in reading.warnings if warning.code == "stray-wheal"]
+    assert stray.message.endswith("is tied to no result. Check the overlay.")
 
 
 def test_a_flare_beyond_the_last_row_flags_its_column(reader, shoot_strip, monkeypatch):
