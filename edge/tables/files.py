@@ -23,6 +23,10 @@ Line = tuple[int, list[str]]
 Sheets = dict[str, list[Line]]
 
 _LINE = re.compile(r"(?=.|\n)([^\r\n]*)(?:\r\n?|\n)?")
+# A short table can't tell one code page from another, so only the Western one is offered.
+_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
+# No Western word has this run of accents, which is how Cyrillic or Greek looks when read as one.
+_OTHER_SCRIPT = re.compile("[À-ÿ]{5,20}")
 _RESAVE = "Save it again as CSV or as an Excel workbook (.xlsx) with no password."
 
 
@@ -36,11 +40,18 @@ def load(path: Path) -> str | Sheets:
     import chardet
 
     encoding = chardet.detect(
-        content, encoding_era=chardet.EncodingEra.MODERN_WEB, max_bytes=len(content) + 1, prefer_superset=True
+        content, include_encodings=_ENCODINGS, max_bytes=len(content) + 1, prefer_superset=True
     )["encoding"]
     if encoding is None:
         raise SkinreadError("table-unreadable", f"{path} is not a table. {_RESAVE}")
-    return content.decode(encoding, errors="replace")
+    text = content.decode(encoding, errors="replace")
+    if encoding == "Windows-1252" and (garbled := _OTHER_SCRIPT.search(text)):
+        raise SkinreadError(
+            "table-unreadable",
+            f'{path} is in a code page that isn\'t read: it shows "{garbled[0]}". '
+            "Save it as CSV UTF-8 or as an Excel workbook (.xlsx).",
+        )
+    return text
 
 
 def _lines(text: str) -> Iterator[str]:

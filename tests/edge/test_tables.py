@@ -33,6 +33,19 @@ def test_encodings(tmp_path, encoding):
     assert values(tmp_path / "t.csv") == VALUES
 
 
+@pytest.mark.parametrize("name", ["cacahuète", "Ambroisie à feuilles", "amêndoa e avelã", "Bjørk", "piñón"])
+def test_a_few_western_accents_are_not_taken_for_another_code_page(tmp_path, name):
+    (tmp_path / "t.csv").write_bytes(f"id;name;size_mm\n1;{name};2\n".encode("cp1252"))
+    assert values(tmp_path / "t.csv") == [("1", name, 2)]
+
+
+@pytest.mark.parametrize(("name", "encoding"), [("арахис", "cp1251"), ("ισταμίνη", "cp1253")])
+def test_another_code_page_is_refused_and_not_garbled(tmp_path, name, encoding):
+    (tmp_path / "t.csv").write_bytes(f"id;name;size_mm\n1;{name};2\n".encode(encoding))
+    with pytest.raises(SkinreadError, match="code page"):
+        values(tmp_path / "t.csv")
+
+
 @pytest.mark.parametrize(
     "text",
     [
