@@ -19,13 +19,13 @@ from mobile_app import faults, practice, theme, words
 from mobile_app.alarms import Alarm, Alarms, Chime
 from mobile_app.clinic import Clinic
 from mobile_app.i18n import _
-from mobile_app.platform import Device
+from mobile_app.platform import Action, Device
 from mobile_app.screens import intake, routes
 from mobile_app.screens.screen import CaseScreen, Screen
 from mobile_app.shell import Shell
-from mobile_app.widgets.controls import Action, soon
 from mobile_app.widgets.keypad import Keypad
 from mobile_app.widgets.sheet import tell
+from mobile_app.widgets.taps import soon
 
 Result = TypeVar("Result")
 _GC_OBJECTS = 20_000
@@ -119,6 +119,11 @@ class SkinreadApp(App):
         self.shell.body.hold(screen.body())
 
     @property
+    def real_clinic(self) -> Clinic | None:
+        """`None` while the app is locked or in practice."""
+        return None if self.clinic and self.clinic.store.practice else self.clinic
+
+    @property
     def wide(self) -> bool:
         return bool(Window.width >= theme.WIDE)
 
@@ -159,14 +164,14 @@ class SkinreadApp(App):
         self.shell.set_busy(doing)
         self.worker.submit(job).add_done_callback(lambda future: soon(partial(finish, future)))
 
-    def admit(self, store: Store, first: Callable[["SkinreadApp"], Screen] | None = None) -> None:
+    def admit(self, store: Store, first: Callable[["SkinreadApp"], Screen] = routes.opening) -> None:
         """Begin work with an unlocked store."""
         self._close()
         self.clinic, self._touched = Clinic(store, self.alarms, self.now), self.now()
         self.clinic.set_all_alarms()
         self.worker.submit(self.clinic.prick_reader)  # a model that won't load is reported when it is needed
-        self.start((first or routes.home)(self))
-        if not store.practice and not first:
+        self.start(first(self))
+        if not store.practice:
             left_open, self.left_open = self.left_open, None
             if not intake.collect(self) and left_open and store.ids(left_open):
                 routes.open_test(self, left_open)
@@ -176,8 +181,8 @@ class SkinreadApp(App):
         self.admit(practice.fresh_store(self.device.folder, self.now().date()))
 
     def lock(self) -> None:
-        real = self.clinic and not self.clinic.store.practice
-        self.left_open = self.screen.case.test.id if real and isinstance(self.screen, CaseScreen) else None
+        screen = self.screen
+        self.left_open = screen.case.test.id if self.real_clinic and isinstance(screen, CaseScreen) else None
         self._close()
         self.start(routes.first_screen(self))
 
@@ -197,12 +202,12 @@ class SkinreadApp(App):
         return lambda answer: callback(answer) if self.clinic is clinic else None
 
     def tick(self) -> None:
-        now = self.now()
-        real = self.clinic and not self.clinic.store.practice
-        idle = self.clinic and abs(now - self._touched) >= timedelta(
-            minutes=self.clinic.settings.lock_minutes
-        )
-        if real and idle and not self.jobs:
+        now, clinic = self.now(), self.real_clinic
+        if (
+            clinic
+            and not self.jobs
+            and abs(now - self._touched) >= timedelta(minutes=clinic.settings.lock_minutes)
+        ):
             self.lock()
         self.screen.tick()
         sides = ", ".join(map(self._arm_of, self.alarms.ringing(now)))
@@ -230,12 +235,21 @@ class SkinreadApp(App):
 
     def _on_key(self, window: Any, code: int, scancode: int, letter: str | None, *args: object) -> bool:
         self._touched = self.now()
-        sheet = self.shell.sheets[-1] if self.shell.sheets else None
-        if code == _ESCAPE and not self.jobs:
-            soon(sheet.close if sheet else self.screen.back if len(self.screens) > 1 else self.device.leave)
-        elif isinstance(sheet, Keypad) and not self.jobs:
+        if code == _ESCAPE:
+            soon(self._go_back)
+        elif self.shell.sheets and isinstance(sheet := self.shell.sheets[-1], Keypad) and not self.jobs:
             sheet.take_key(code, letter)
         return code == _ESCAPE
+
+    def _go_back(self) -> None:
+        if self.jobs:
+            return
+        if self.shell.sheets:
+            self.shell.sheets[-1].close()
+        elif len(self.screens) > 1:
+            self.screen.back()
+        else:
+            self.device.leave()
 
 
 class _Survivor(ExceptionHandler):

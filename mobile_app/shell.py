@@ -12,10 +12,14 @@ from kivy.uix.widget import Widget
 
 from mobile_app import theme
 from mobile_app.i18n import _
+from mobile_app.platform import Action
 from mobile_app.theme import GAP, PAD
 from mobile_app.widgets.basic import Box, Child, Column, Row, Scroll, Text, paint
-from mobile_app.widgets.controls import Action, Button, Field
+from mobile_app.widgets.controls import Button, Field
 from mobile_app.widgets.keyboard import Keyboard
+from mobile_app.widgets.taps import Taps
+
+_TITLE_LETTER = dp(8)  # of the window's width for each letter, which comes to about two lines
 
 
 class Veil(AnchorLayout):
@@ -35,6 +39,7 @@ class Shell(Column):
         self.body, self.stage = Box(fill=True), RelativeLayout()
         self.sheets: list[Any] = []
         self.veil: Veil | None = None
+        self.taps = Taps()
         super().__init__(self.bar, self.strip, self.alarm, self.stage, self.keyboard, fill=True, spacing=0)
         self.stage.add_widget(self.body)
         paint(self.bar, theme.DEEP, 0)
@@ -43,7 +48,7 @@ class Shell(Column):
 
     def set_bar(self, title: str, subtitle: str, back: Action | None, buttons: Sequence[Child]) -> None:
         words = Column(
-            Text(title, theme.LARGE, theme.WHITE, True),
+            Text(_shortened(title, int(Window.width / _TITLE_LETTER)), theme.LARGE, theme.WHITE, True),
             Text(subtitle, theme.SMALL, theme.TINT) if subtitle else None,
             spacing=0,
             pos_hint={"center_y": 0.5},
@@ -78,6 +83,7 @@ class Shell(Column):
         self.stage.remove_widget(sheet)
 
     def clear(self) -> None:
+        self.taps.drop()
         for sheet in self.sheets[:]:
             self.close_sheet(sheet)
         Window.release_all_keyboards()
@@ -103,6 +109,7 @@ class Shell(Column):
             self.stage.add_widget(self.veil)
 
     def on_touch_down(self, touch: Any) -> bool:
+        self.taps.begin(touch)
         if self.alarm.collide_point(*touch.pos):
             return bool(self.alarm.dispatch("on_touch_down", touch))
         if self.veil or (self.sheets and touch.y > self.stage.top):
@@ -110,6 +117,11 @@ class Shell(Column):
         if self.keyboard and self.keyboard.dispatch("on_touch_down", touch):
             return True
         return bool(super().on_touch_down(touch))
+
+
+def _shortened(name: str, most: int) -> str:
+    """In the middle, so that the given name and the family name both stay."""
+    return name if len(name) <= most else f"{name[: most // 2]}…{name[1 - most // 2 :]}"
 
 
 def _release_keyboard(root: Widget) -> None:

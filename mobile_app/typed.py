@@ -13,10 +13,26 @@ def number(text: str) -> float:
     return float(text.replace(",", "."))
 
 
+def millimetres(text: str) -> float:
+    return number(text.strip().lower().removesuffix("mm"))
+
+
+def whole_number(text: str) -> int:
+    if not re.fullmatch(r"\d{1,9}", text.strip()):
+        raise SkinreadError("bad-number", _("Type one whole number, such as 2."))
+    return int(text)
+
+
 def whole_numbers(text: str) -> tuple[int, ...]:
     if not re.fullmatch(r"[\d\s,;]*\d[\d\s,;]*", text):
         raise SkinreadError("bad-number", _("Type whole numbers, such as 2, 4."))
     return tuple(map(int, re.findall(r"\d+", text)))
+
+
+def from_and_to(text: str) -> tuple[int, int]:
+    if not (found := re.fullmatch(r"(\d{1,9})[\s,;–-]+(\d{1,9})", text.strip())):
+        raise SkinreadError("bad-number", _("Type two whole numbers, such as 15, 20."))
+    return int(found[1]), int(found[2])
 
 
 def day(text: str) -> date:

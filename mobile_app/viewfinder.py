@@ -8,8 +8,8 @@ from functools import partial
 
 from edge.arrays import Array
 from edge.imaging.preview import Preview, check_frame
-from mobile_app.platform import Camera
-from mobile_app.widgets.controls import Action, soon
+from mobile_app.platform import Action, Camera
+from mobile_app.widgets.taps import soon
 
 _CHECK_SECONDS = 0.25
 

@@ -7,7 +7,7 @@ from edge.panels import Panel
 from edge.patch.grades import Grade
 from edge.patch.reading import Visit
 from edge.prick.site import Site
-from edge.records import grading
+from edge.records import grading, signing
 from edge.records.panels import Kind, site_numbers
 from edge.records.patch import Due
 from edge.records.patient import Patient
@@ -26,6 +26,11 @@ _RESULTS: dict[str, Told] = {
     "invalid": (N_("Invalid"), "warn"),
     "unreadable": (N_("Not read"), "warn"),
     "not-tested": (N_("Not tested"), "plain"),
+}
+_STATUS: dict[str, Told] = {
+    "draft": (N_("Not signed"), "warn"),
+    "signed": (N_("Signed"), "good"),
+    "amended": (N_("Amended"), "good"),
 }
 _BANDS: dict[str, Told] = {
     "above-standard": (N_("High"), "bad"),
@@ -51,6 +56,21 @@ def kind(test: SkinTest) -> str:
 
 def numbered(panel: Panel, index: int, kind: Kind = "patch") -> str:
     return f"{site_numbers(panel, kind)[index] or ''}  {panel.sites[index].allergen}".strip()
+
+
+def place(panel: Panel, index: int) -> str:
+    """Of a prick site, by the printed strip's number where it has one."""
+    site, number = panel.sites[index], site_numbers(panel, "prick")[index]
+    text = _("Strip {strip}, site {n}") if number else _("Strip {strip}, row {row}, column {column}")
+    return text.format(strip=site.strip, n=number, row=site.row, column=site.column)
+
+
+def strips(panel: Panel) -> list[int]:
+    return sorted({site.strip for site in panel.sites})
+
+
+def site_count(panel: Panel) -> str:
+    return ngettext("{n} site", "{n} sites", len(panel.sites))
 
 
 def reasons(codes: Iterable[str], table: Mapping[str, str]) -> str:
@@ -127,9 +147,8 @@ def due(reading: Due, now: datetime) -> Told:
 
 
 def status(test: SkinTest) -> Told:
-    if not test.signature:
-        return _("Not signed"), "warn"
-    return _("Amended") if test.version > 1 else _("Signed"), "good"
+    text, tone = _STATUS[signing.status(test)]
+    return _(text), tone
 
 
 def backup_age(age: timedelta | None) -> str:

@@ -20,7 +20,7 @@ from edge.errors import SkinreadError
 from edge.records.private import write_private
 from mobile_app.i18n import _
 from mobile_app.platform import PHOTO_SUFFIXES, Action, Device, Picked, Place
-from mobile_app.widgets.controls import soon
+from mobile_app.widgets.taps import soon
 
 _RESULT_OK = -1
 _NOTIFICATIONS = "android.permission.POST_NOTIFICATIONS"

@@ -52,4 +52,4 @@ def restore(app: "SkinreadApp") -> None:
             _("Restore"),
         )
 
-    app.device.pick(_("Choose a backup"), (backup.SUFFIX,), ask_secret)
+    app.device.pick(_("Choose a backup"), (backup.SUFFIX,), app.while_unlocked(ask_secret))

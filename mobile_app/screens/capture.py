@@ -41,18 +41,18 @@ class Capture(CaseScreen[Any]):
         self.tag, self.focus = Badge(_("Starting the camera"), "plain"), Badge("…", "plain")
 
     def step(self) -> str:
-        return _("Photo")
+        return _("Retake, in place of the earlier photo") if self.replacing else _("Photo")
 
     def body(self) -> Widget:
         is_prick, live = isinstance(self.test, PrickTest), self.open_camera and not self.trouble
         self.countdowns = Countdowns(partial(self.clinic.countdowns, self.test))
+        steps = (Text(f"{n}.  {text}", theme.SMALL) for n, text in enumerate(_steps(is_prick), 1))
         panel = self.scroll(
             Note(self.trouble, "bad") if self.trouble else None,
             Row(self.tag, self.focus) if live else None,
             self.advice if live and self.advised else None,
             self.countdowns if self.countdowns.children else None,
-            Card(*(Text(f"{n}.  {text}", theme.SMALL) for n, text in enumerate(_steps(is_prick), 1))),
-            None if is_prick else self.earlier(),
+            Card(Row(None if is_prick else self.earlier(), Column(*steps, pos_hint={"top": 1}))),
         )
         footer = [
             None if self.clinic.store.practice else Button(_("Choose a photo"), self.choose),
@@ -67,7 +67,7 @@ class Capture(CaseScreen[Any]):
         if image is None:
             return None
         picture = Picture(texture_of(image.reduced(max(image.size_px) / 500).rgb))
-        return Card(small(_("Frame it like the earlier photo:")), picture)
+        return Column(picture, small(_("Frame it like this")), size_hint_x=0.6, pos_hint={"top": 1})
 
     def enter(self) -> None:
         self.leave()

@@ -7,10 +7,11 @@ from edge.records import medicines
 from edge.records.patient import one_line
 from edge.records.record import PrickTest, edit
 from mobile_app.i18n import _
+from mobile_app.platform import Action
 from mobile_app.screens import routes
 from mobile_app.screens.screen import CaseScreen
 from mobile_app.widgets.basic import Badge, small
-from mobile_app.widgets.controls import Action, Button, Field, Item, tick_box
+from mobile_app.widgets.controls import Button, Field, Item, tick_box
 from mobile_app.widgets.sheet import Sheet, ask, confirm
 
 
@@ -25,12 +26,13 @@ def ask_medicines(screen: CaseScreen[Any], then: Action | None = None) -> None:
     questions = medicines.PRICK_MEDICINES if isinstance(screen.test, PrickTest) else medicines.PATCH_MEDICINES
     sheet, within = Sheet(_("Medicines")), {question.name: question.within for question in questions}
 
-    def record(taken: tuple[str, ...]) -> None:
+    def record(taken: tuple[str, ...] | None) -> None:
         screen.save(edit(screen.test, medicines=taken))
 
-    def toggle(name: str) -> None:
-        taken = screen.test.medicines or ()
-        record(tuple(one for one in taken if one != name) if name in taken else (*taken, name))
+    def tick(name: str, ticked: bool = True) -> None:
+        """Clearing the last tick leaves the question open, since nobody has said "none"."""
+        others = tuple(one for one in screen.test.medicines or () if one != name)
+        record((*others, name) if ticked else others or None)
         show()
 
     def finish() -> None:
@@ -44,12 +46,14 @@ def ask_medicines(screen: CaseScreen[Any], then: Action | None = None) -> None:
             ask,
             _("Another medicine"),
             [Field(_("Medicine"))],
-            lambda name: toggle(one_line(name, _("its name"))),
+            lambda name: tick(one_line(name, _("its name"))),
         )
         sheet.show(
             small(_("Tick what the patient has had, or say none at the end. Don't tell them to stop one.")),
             *(
-                tick_box(_(name), name in taken, partial(toggle, name), _window(within.get(name)))
+                tick_box(
+                    _(name), name in taken, partial(tick, name, name not in taken), _window(within.get(name))
+                )
                 for name in dict.fromkeys((*within, *taken))
             ),
             Button(_("Another medicine"), other),

@@ -63,7 +63,7 @@ class Unlock(Entry):
     def tick(self) -> None:
         now = self.app.now()
         self.timers.text = "\n".join(
-            words.to_go(alarm.side, alarm.due - now) for alarm in self.app.alarms.all
+            words.to_go(alarm.side, alarm.due - now) for alarm in self.app.alarms.all if alarm.due > now
         )
 
     def unlock(self) -> None:

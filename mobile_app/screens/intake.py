@@ -78,15 +78,17 @@ def from_camera_app(app: "SkinreadApp", case: Case[Any], replacing: str | None) 
     """The file's name says which test it is for, since Android may end this app while the camera is open."""
     assert app.device.shoot
     app.device.inbox.mkdir(0o700, parents=True, exist_ok=True)
-    app.device.shoot(app.device.inbox / f"{case.test.id}.{replacing or ''}.jpg", lambda: collect(app))
+    app.device.shoot(
+        app.device.inbox / f"{case.test.id}.{replacing or ''}.jpg", lambda: collect(app, case.test.id)
+    )
 
 
-def collect(app: "SkinreadApp") -> bool:
+def collect(app: "SkinreadApp", test: str = "*") -> bool:
     """Take in the photo that the camera app left, if there is one. While the app is locked, it waits."""
-    clinic = app.clinic
-    if not clinic or clinic.store.practice or app.jobs:
+    clinic = app.real_clinic
+    if not clinic or app.jobs:
         return False
-    for file in app.device.inbox.glob("*.*.jpg"):
+    for file in app.device.inbox.glob(f"{test}.*.jpg"):
         id, replacing, _suffix = file.name.split(".")
         if file.stat().st_size and clinic.store.ids(id):
             _collect(app, clinic.open(clinic.store.test(id)), file, replacing or None)

@@ -56,7 +56,7 @@ def _site_menu(panel: Panel, change: Change, index: int) -> None:
 
 def _add_site(panel: Panel, change: Change) -> None:
     def add(name: str, *texts: str) -> None:
-        row, column, strip = (typed.whole_numbers(text)[0] for text in texts)
+        row, column, strip = map(typed.whole_number, texts)
         if any((site.row, site.column, site.strip) == (row, column, strip) for site in panel.sites):
             raise SkinreadError("place-taken", _("That place is taken. Tap its site to replace it."))
         change(panels.put_site(panel, name, row, column, strip))

@@ -92,9 +92,18 @@ class PatchReview(CaseScreen[PatchTest]):
     def overview(self) -> list[Child]:
         reading = self.test.reading
         return [
+            self.past_day(),
             *(Note(worded(notice)) for notice in signing.notices(self.test)),
             Note(from_edge(reading.model.meaning), "info") if reading else None,
         ]
+
+    def past_day(self) -> Child:
+        """Today's skin must not be graded into an earlier visit."""
+        now, read = self.clinic.now(), self.test.days[-1].at
+        if not read or (date := read.astimezone(now.tzinfo).date()) == now.date():
+            return None
+        said = _("The last reading was on {date}. To grade today's skin, go back and add a reading.")
+        return Note(said.format(date=date))
 
     def chamber_list(self) -> list[Child]:
         days = {day.day: _("Day {n}").format(n=day.day) for day in self.test.days}
@@ -136,18 +145,19 @@ class PatchReview(CaseScreen[PatchTest]):
         positive = grading.final_grade(test, index) in grading.POSITIVE
         drivers = [driver_text(one) for one in visit.drivers[:_DRIVERS]] if visit else []
         return [
-            heading(words.numbered(test.panel, index)),
+            heading(words.numbered(test.panel, index)) if self.roomy else None,
             rows_of(
                 min(3 if self.roomy else 2, len(test.days)),
                 [self.day_column(index, one) for one in test.days],
             ),
-            small(from_edge(test.reading.model.meaning)) if test.reading else None,
+            self.past_day(),
             Note(words.reasons(doubts, REASONS)) if doubts else None,
             Row(Text(_("Is it raised?"), bold=True), raised),
             choice(_GRADES, finding.grade, set_grade, 4 if self.narrow_for(len(_GRADES)) else 0),
             Row(small(_("Final ICDRG grade")), Badge(*words.grade(test, index))),
             Text(_("Relevance"), bold=True) if positive else None,
             choice(relevance, test.relevance[index], set_relevance) if positive else None,
+            small(from_edge(test.reading.model.meaning)) if test.reading else None,
             small("\n".join([_("What moved the score most:"), *drivers])) if drivers else None,
         ]
 
@@ -164,7 +174,7 @@ class PatchReview(CaseScreen[PatchTest]):
         crop, centred = self.crops.get((index, day.day)), {"center_x": 0.5}
         score = Badge(_scored(visit), words.score(visit)[1])
         score.pos_hint = centred
-        side = dp(170) if self.roomy else dp(96)
+        side = dp(152) if self.roomy else dp(96)
         title = words.joined(_("Day {n}").format(n=day.day), grade and _GRADES[grade])
         return Column(
             Text(title, theme.SMALL, bold=day.day == self.day, halign="center"),

@@ -71,9 +71,13 @@ class PatchSteps(CaseScreen[PatchTest]):
         assert self.test.applied
         change = partial(self.ask_time, _("When did the strips go on?"), self.test.applied, self.set_applied)
         off = self.saving(lambda test: patch.remove_strips(test, (), self.clinic.now()))
-        question = partial(
-            confirm, _("Are the strips off?"), _("The time is recorded as now."), _("They are off"), off
-        )
+
+        def question() -> None:
+            assert self.test.applied
+            hours = (self.clinic.now() - self.test.applied) // timedelta(hours=1)
+            said = _("They have been on for {n} h. This can't be taken back.").format(n=hours)
+            confirm(_("Are the strips off?"), said, _("They are off"), off)
+
         return [Item(_("Strips on"), shown_time(self.test.applied), change), *self.due()], [
             Button(_("Strips are off"), question, "primary")
         ]

@@ -8,19 +8,22 @@ from typing import TYPE_CHECKING
 from kivy.clock import Clock
 from kivy.uix.widget import Widget
 
+from edge.errors import SkinreadError
 from edge.panels import Panel
 from edge.practice import PANEL
 from edge.records import panels, patch, prick
 from edge.records.clock import shown_time
 from edge.records.patient import Patient
-from edge.records.record import SkinTest
+from edge.records.record import PrickTest, SkinTest
 from mobile_app import theme, typed, words
-from mobile_app.i18n import _, ngettext
+from mobile_app.i18n import _
 from mobile_app.screens import routes
 from mobile_app.screens.screen import Screen
 from mobile_app.widgets.basic import Badge, Child, Column, heading, small
-from mobile_app.widgets.controls import Button, Field, Item, soon
+from mobile_app.widgets.controls import Button, Field, Item
+from mobile_app.widgets.lettering import prints_well
 from mobile_app.widgets.sheet import ask, confirm, menu
+from mobile_app.widgets.taps import soon
 
 if TYPE_CHECKING:
     from mobile_app.app import SkinreadApp
@@ -35,8 +38,17 @@ def ask_patient(title: str, old: Patient, done: Callable[[Patient], object]) -> 
         Field(_("Patient number"), old.number),
     ]
 
+    accepted = {old.name}
+
     def answer(name: str, born: str, number: str) -> None:
-        done(replace(old, name=name, born=typed.day(born) if born.strip() else None, number=number))
+        new = replace(old, name=name, born=typed.day(born) if born.strip() else None, number=number)
+        if name not in accepted and not prints_well(name):
+            accepted.add(name)
+            said = _(
+                "A report can't print those letters well. Give the name in Latin letters too, or save again."
+            )
+            raise SkinreadError("name-not-printable", said)
+        done(new)
 
     ask(title, fields, answer, _("The name, and at least one of the other two."))
 
@@ -57,13 +69,21 @@ def start_test(app: "SkinreadApp", patient: Patient, kind: panels.Kind) -> None:
     offered = panels.offered(clinic.settings, kind)
     if clinic.store.practice:  # the simulated photos are of one strip
         offered = [one for one in offered if one.name == PANEL or one in panels.own(clinic.settings, kind)]
+    begun = [
+        (_("Go on with the test under way"), _started(one), partial(routes.open_test, app, one.id))
+        for one in clinic.store.active()
+        if one.patient == patient.id and isinstance(one, PrickTest) == (kind == "prick")
+    ]
     menu(
-        _("Panel for {name}").format(name=patient.name),
-        *(
-            (one.name, ngettext("{n} site", "{n} sites", len(one.sites)), partial(start, one))
-            for one in offered
-        ),
+        patient.name,
+        *begun,
+        *((one.name, words.site_count(one), partial(start, one)) for one in offered),
+        help="\n".join((words.identifiers(patient), _("Choose the panel."))),
     )
+
+
+def _started(test: SkinTest) -> str:
+    return words.joined(shown_time(test.started) if test.started else None, test.panel.name)
 
 
 class Patients(Screen):
@@ -113,9 +133,22 @@ class Patients(Screen):
         )
 
     def add(self, new: Patient) -> None:
-        patient = self.clinic.store.add_patient(new.name, new.born, new.number)
-        self.query.text = patient.name
-        self.choose(patient)
+        """The store refuses a number that it has. A name and birthday that it has may be someone else's."""
+
+        def add_anyway() -> None:
+            patient = self.clinic.store.add_patient(new.name, new.born, new.number)
+            self.query.text = patient.name
+            self.show([patient])
+            self.choose(patient)
+
+        known = self.clinic.store.search(f"{new.name} {new.born}") if new.born and new.name.strip() else []
+        if not known:
+            return add_anyway()
+        return menu(
+            _("Is this patient already here?"),
+            *((one.name, words.identifiers(one), partial(self.choose, one)) for one in known),
+            (_("No, add another patient"), "", add_anyway),
+        )
 
     def choose(self, patient: Patient) -> None:
         if self.kind:
@@ -155,7 +188,7 @@ class History(Screen):
         tests = [
             Item(
                 words.kind(test),
-                words.joined(shown_time(test.started) if test.started else None, test.panel.name),
+                _started(test),
                 partial(routes.open_test, self.app, test.id),
                 end=Badge(*words.status(test), theme.SMALL),
             )

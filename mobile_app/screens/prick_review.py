@@ -21,17 +21,15 @@ from mobile_app.clinic import Case
 from mobile_app.i18n import _, from_edge, ngettext
 from mobile_app.messages import photo_name, worded
 from mobile_app.screens import routes
-from mobile_app.screens.capture import Capture
-from mobile_app.screens.marking import Corners, Scale
 from mobile_app.screens.marks import frame_marks, marks_of
-from mobile_app.screens.photo_check import PhotoCheck
+from mobile_app.screens.prick_tools import offer_tools
 from mobile_app.screens.screen import CaseScreen, footed
 from mobile_app.screens.sign import ask_signature
 from mobile_app.widgets.basic import Badge, Child, Note, Row, Text, heading, rows_of, small
 from mobile_app.widgets.controls import Button, Item, choice
 from mobile_app.widgets.keypad import Keypad
 from mobile_app.widgets.photo_view import PhotoView
-from mobile_app.widgets.sheet import confirm, menu
+from mobile_app.widgets.sheet import confirm
 
 if TYPE_CHECKING:
     from mobile_app.app import SkinreadApp
@@ -74,7 +72,7 @@ class PrickReview(CaseScreen[PrickTest]):
             return self.page(
                 Note(_("The photos have changed, and aren't read yet."), bold=True), footer=[read]
             )
-        undo = Button(_("Undo"), self.saving(prick.undo) if self.test.corrections else None, fit=True)
+        undo = Button(_("Undo"), self.undo if self.test.corrections else None, fit=True)
         if self.tool:
             panel, footer = (
                 self.scroll(self.tool_prompt(), key="tool"),
@@ -237,6 +235,11 @@ class PrickReview(CaseScreen[PrickTest]):
     def correct(self, correction: Correction, then: Callable[[], object] | None = None) -> None:
         self.save(prick.correct(self.test, correction, self.clinic.now()), then)
 
+    def undo(self) -> None:
+        """The site that changes is brought up, since it may not be the one in view."""
+        sites = self.test.corrections[-1].sites
+        self.save(prick.undo(self.test), partial(self.choose, sites[0] if len(sites) == 1 else None))
+
     def mark(self, action: Action) -> None:
         assert self.site is not None
         self.correct(Correction(action, (self.site,)))
@@ -259,45 +262,32 @@ class PrickReview(CaseScreen[PrickTest]):
         elif self.tool is None:
             self.choose(nearest_site(reading, photo, [at_px]))
 
-    def type_size(self, index: int) -> None:
+    def type_size(self, index: int, saved: str = "") -> None:
         """In a test with no photo, the next site follows at once."""
 
         def go_on() -> None:
             self.app.refresh()
             if self.site is None and (untyped := review.untyped(self.test)):
-                self.type_size(min(untyped, key=lambda other: other < index))
+                size = words.size(self.test.reading.sites[index])
+                self.type_size(
+                    min(untyped, key=lambda other: other < index),
+                    _("Saved for {name}: {size}").format(name=site.allergen, size=size),
+                )
 
         site = self.test.panel.sites[index]
         Keypad(
             site.allergen,
             [_("Longest"), _("At right angles")],
             lambda longest, across: self.correct(corrections.ruler(index, longest, across), go_on),
-            _("Strip {strip}, row {row}, column {column}").format(
-                strip=site.strip, row=site.row, column=site.column
-            ),
+            words.joined(words.place(self.test.panel, index), saved),
             (_("Flat"), partial(self.correct, Correction("flat", (index,)), go_on)),
         )
 
     def tools(self) -> None:
-        add = (_("Add a photo"), "", lambda: self.app.push(Capture(self.app, self.case)))
-        if not self.test.reading.photos or self.test.stale:
-            return menu(_("Tools"), add)
-
-        def check(*marking: type[Corners | Scale]) -> None:
-            screens = (screen(self.app, self.case, self.name) for screen in (PhotoCheck, *marking))
-            self.app.start(*self.app.screens, *screens)
-
-        def tap() -> None:
+        def outline_missed() -> None:
             self.choose(None)
             self.use("tap")
 
-        pen = _("Measure the wheals themselves") if self.test.pen else _("Measure pen outlines")
-        return menu(
-            _("Tools"),
-            (_("Outline a missed wheal"), "", tap),
-            (_("Move the corner sites"), "", partial(check, Corners)),
-            (_("Set the scale from a ruler"), "", partial(check, Scale)),
-            (pen, "", lambda: self.save_read(prick.set_pen(self.test, not self.test.pen))),
-            (_("Retake or remove this photo"), "", check),
-            add,
+        offer_tools(
+            self, self.name if self.test.reading.photos and not self.test.stale else None, outline_missed
         )

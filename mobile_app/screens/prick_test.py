@@ -1,14 +1,15 @@
 """A prick test before it is read: the panel, the medicines, and a timer for each arm."""
 
+from datetime import datetime
 from functools import partial
 
 from kivy.uix.widget import Widget
 
 from edge.imaging.skin import BodySite
 from edge.records import prick, timers
-from edge.records.record import PrickTest, Side
+from edge.records.record import PrickTest, Side, Timer
 from mobile_app import theme, words
-from mobile_app.i18n import _, ngettext
+from mobile_app.i18n import _
 from mobile_app.screens import details, routes
 from mobile_app.screens.capture import Capture
 from mobile_app.screens.panel_editor import CasePanel
@@ -17,7 +18,7 @@ from mobile_app.widgets.basic import Card, Child, Row, Text, small
 from mobile_app.widgets.controls import Button, Item
 from mobile_app.widgets.countdowns import Countdowns
 from mobile_app.widgets.keypad import Keypad
-from mobile_app.widgets.sheet import confirm, menu, tell
+from mobile_app.widgets.sheet import ask_time, confirm, menu, tell
 
 
 class PrickSteps(CaseScreen[PrickTest]):
@@ -29,7 +30,7 @@ class PrickSteps(CaseScreen[PrickTest]):
         skipped = sum(not site.tested for site in test.panel.sites)
         panel = words.joined(
             test.panel.name,
-            ngettext("{n} site", "{n} sites", len(test.panel.sites)),
+            words.site_count(test.panel),
             _("{n} skipped").format(n=skipped) if skipped else "",
         )
         arm = test.setup.arm_mm and _("{size} mm round").format(size=f"{test.setup.arm_mm:g}")
@@ -39,7 +40,7 @@ class PrickSteps(CaseScreen[PrickTest]):
             [
                 details.medicines_item(self),
                 Item(_("Panel"), panel, lambda: self.app.push(CasePanel(self.app, self.case))),
-                *map(self.timer_card, sorted({site.strip for site in test.panel.sites})),
+                *map(self.timer_card, words.strips(test.panel)),
                 self.skip_button(),
             ],
             [
@@ -62,8 +63,7 @@ class PrickSteps(CaseScreen[PrickTest]):
         title = Text(
             _("Strip {n}: {first} to {last}").format(n=strip, first=sites[0], last=sites[-1]), bold=True
         )
-        timer = next((timer for timer in self.test.timers if strip in timer.strips), None)
-        if timer is None:
+        if (timer := next((one for one in self.test.timers if strip in one.strips), None)) is None:
             return Card(title, small(_("Prick it, then start its timer.")), self.start_buttons(strip))
         countdowns = Countdowns(
             lambda: [one for one in self.clinic.countdowns(self.test) if strip in one.timer.strips],
@@ -73,7 +73,7 @@ class PrickSteps(CaseScreen[PrickTest]):
         pricked = _("{side}, pricked at {time}").format(
             side=_(words.SIDES[timer.side]), time=f"{timer.started:%H:%M}"
         )
-        again = Button(_("Change"), partial(self.change_timer, strip), fit=True)
+        again = Button(_("Change"), partial(self.change_timer, strip, timer), fit=True)
         return Card(title, countdowns, Row(small(pricked), again))
 
     def sides(self) -> tuple[Side, ...]:
@@ -93,12 +93,11 @@ class PrickSteps(CaseScreen[PrickTest]):
         )
         self.app.device.allow_alarms(partial(tell, _("No alarm"), refusal))
 
-    def change_timer(self, strip: int) -> None:
-        (timer,) = (timer for timer in self.test.timers if strip in timer.strips)
+    def change_timer(self, strip: int, timer: Timer) -> None:
+        def move(side: Side, pricked: datetime = timer.started) -> None:
+            self.save(timers.start_timer(self.test, side, [strip], pricked))
 
-        def move(side: Side) -> None:
-            self.save(timers.start_timer(self.test, side, [strip], timer.started))
-
+        correct = partial(ask_time, _("When was it pricked?"), timer.started, partial(move, timer.side))
         again = partial(self.start_timer, strip, timer.side)
         restart = partial(
             confirm, _("Start again?"), _("The time of the pricks becomes now."), _("Start"), again
@@ -110,6 +109,7 @@ class PrickSteps(CaseScreen[PrickTest]):
                 for side in self.sides()
                 if side != timer.side
             ),
+            (_("Type the time of the pricks"), _("If the timer was started late"), correct),
             (_("Start the timer again"), "", restart),
         )
 

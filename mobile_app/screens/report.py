@@ -1,6 +1,5 @@
 """A signed test: its results, and its files to view, save or share."""
 
-from collections.abc import Callable
 from functools import cached_property, partial
 from typing import Any
 
@@ -41,16 +40,21 @@ class ReportScreen(CaseScreen[Any]):
             Note(signed, "good", True),
             small(amended) if test.version > 1 else None,
             *(Note(worded(notice)) for notice in signing.notices(test)),
-            Card(*map(self.file_row, _FILES)),
-            self.later_reading(),
         ]
+        results = Card(heading(_("Results")), *map(self.result_row, range(len(test.panel.sites))))
+        pdf, *others = map(self.file_row, _FILES)
+        left: list[Child]
+        if self.app.wide:
+            left, right = [*top, Card(pdf, *others), self.later_reading()], [results]
+        else:
+            left, right = [*top, Card(pdf), self.later_reading()], [results, Card(*others)]
         reason = [Field(_("Reason for the amendment"))]
         amend = partial(
             ask, _("Amend this test"), reason, self.amend, _("The signed version is kept."), _("Amend")
         )
         return self.two_columns(
-            top,
-            [Card(heading(_("Results")), *map(self.result_row, range(len(test.panel.sites))))],
+            left,
+            right,
             [Button(_("Amend"), amend), Button(_("Done"), self.back, "primary")],
         )
 
@@ -115,7 +119,7 @@ class ReportScreen(CaseScreen[Any]):
             self.app.refresh()
 
         question = _("The test leaves Today. A reading can still be added from the patient's history.")
-        stop: Callable[[], None] = partial(confirm, _("Stop waiting?"), question, _("Stop waiting"), dismiss)
+        stop = partial(confirm, _("Stop waiting?"), question, _("Stop waiting"), dismiss)
         return Card(
             *(Row(Badge(*words.due(one, now))) for one in due),
             Row(

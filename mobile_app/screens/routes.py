@@ -23,6 +23,12 @@ def home(app: "SkinreadApp") -> Screen:
     return Today(app)
 
 
+def opening(app: "SkinreadApp") -> Screen:
+    from mobile_app.screens.setup import unfinished_step
+
+    return unfinished_step(app) or home(app)
+
+
 def open_test(app: "SkinreadApp", id: str) -> None:
     assert app.clinic
     show(app, app.clinic.open(app.clinic.store.test(id)))

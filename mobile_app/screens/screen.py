@@ -10,9 +10,9 @@ from edge.records.record import AnyTest
 from mobile_app import theme, words
 from mobile_app.clinic import Case, Clinic
 from mobile_app.i18n import _
+from mobile_app.platform import Action
 from mobile_app.theme import GAP, PAD
 from mobile_app.widgets.basic import Child, Column, Row, Scroll, keep_centred, paint
-from mobile_app.widgets.controls import Action
 
 if TYPE_CHECKING:
     from mobile_app.app import SkinreadApp

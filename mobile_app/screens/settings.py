@@ -10,15 +10,15 @@ from edge.panels import Panel, load_panel, load_patch_panel
 from edge.records import panels
 from edge.records.patient import one_line
 from mobile_app import typed, words
-from mobile_app.i18n import _, ngettext
-from mobile_app.platform import Picked
+from mobile_app.i18n import _
+from mobile_app.platform import Action, Picked
 from mobile_app.screens import backups
 from mobile_app.screens.device import Models, Speed
 from mobile_app.screens.panel_editor import ClinicPanel
 from mobile_app.screens.screen import Screen
 from mobile_app.screens.setup import RULE_NAMES, Recovery, RuleChoice, TagCheck, agreed, passphrase_fields
 from mobile_app.widgets.basic import Child, heading
-from mobile_app.widgets.controls import Action, Button, Field, Item
+from mobile_app.widgets.controls import Button, Field, Item
 from mobile_app.widgets.sheet import ask, confirm, menu, tell
 
 _TABLES = (".csv", ".tsv", ".txt", ".xlsx", ".xls")
@@ -42,7 +42,10 @@ class SettingsScreen(Screen):
                 Item(_("Rule"), _(RULE_NAMES[now.rule]), self.opening(RuleChoice)),
                 Item(_("Tag sheet"), tag, self.opening(TagCheck)),
                 self.setting(
-                    _("Prick reading, from and to (minutes)"), "read_minutes", now.read_minutes, _window
+                    _("Prick reading, from and to (minutes)"),
+                    "read_minutes",
+                    now.read_minutes,
+                    typed.from_and_to,
                 ),
                 self.setting(_("Patch readings (days)"), "read_days", now.read_days, typed.whole_numbers),
                 heading(_("This device")),
@@ -129,11 +132,6 @@ class SettingsScreen(Screen):
         self.app.push(Recovery(self.app, self.clinic.store.new_recovery_code()))
 
 
-def _window(text: str) -> tuple[float, float]:
-    minutes = typed.whole_numbers(text)
-    return minutes[0], minutes[-1]
-
-
 class Panels(Screen):
     def title(self) -> str:
         return _("Panels")
@@ -145,7 +143,7 @@ class Panels(Screen):
 
     def listed(self, kind: panels.Kind, title: str) -> list[Child]:
         def item(panel: Panel) -> Item:
-            sites = ngettext("{n} site", "{n} sites", len(panel.sites))
+            sites = words.site_count(panel)
             if panel in panels.own(self.clinic.settings, kind):
                 return Item(panel.name, sites, lambda: self.app.push(ClinicPanel(self.app, kind, panel)))
             return Item(

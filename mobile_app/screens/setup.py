@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from functools import partial
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from kivy.uix.widget import Widget
@@ -28,6 +29,21 @@ RULE_NAMES = {
     "above-control": N_("Above the negative control"),
     "half-histamine": N_("Half of histamine"),
 }
+
+
+def _progress(app: "SkinreadApp") -> Path:
+    """Holds the step that a new clinic has reached, until its last."""
+    return app.device.folder / "setup-step"
+
+
+def unfinished_step(app: "SkinreadApp") -> Screen | None:
+    """The app may well lock while someone fetches a pen or goes to the printer."""
+    if not app.real_clinic or not _progress(app).exists():
+        return None
+    for step in (TagCheck, RuleChoice):
+        if _progress(app).read_text() == str(step.number):
+            return step(app, True)
+    return Recovery(app, app.real_clinic.store.new_recovery_code(), True)
 
 
 def passphrase_fields() -> list[Field]:
@@ -66,6 +82,7 @@ class Passphrase(Screen):
 
         def job() -> tuple[Store, str]:
             store = Store(folder, code := create_store(folder, passphrase))
+            _progress(self.app).write_text(str(Recovery.number))
             store.save_settings(replace(store.settings(), clinic=name))
             return store, code
 
@@ -88,6 +105,15 @@ class Step(Screen):
     def step(self) -> str:
         return _("Step {n} of 4").format(n=self.number) if self.first else ""
 
+    def go_on(self) -> None:
+        if not self.first:
+            return self.app.pop()
+        if self.number == RuleChoice.number:
+            _progress(self.app).unlink(missing_ok=True)
+        else:
+            _progress(self.app).write_text(str(self.number + 1))
+        return self.app.start(routes.opening(self.app))
+
 
 class Recovery(Step):
     number = 2
@@ -103,7 +129,12 @@ class Recovery(Step):
         groups = self.code.split("-")
         code = " - ".join(groups[:3]) + "\n" + " - ".join(groups[3:])
         return self.page(
-            Text(_("This code opens the records if the passphrase is forgotten. It is shown only now.")),
+            Text(
+                _(
+                    "This code opens the records if the passphrase is forgotten. It is shown only now, "
+                    "and replaces any earlier one."
+                )
+            ),
             Card(Text(code, theme.HUGE, theme.DEEP, True, halign="center")),
             Note(_("With both lost, nobody can open the records or their backups.")),
             tick_box(_("It is written down, and kept apart from this device"), self.written, self.toggle),
@@ -113,12 +144,6 @@ class Recovery(Step):
     def toggle(self) -> None:
         self.written = not self.written
         self.app.refresh()
-
-    def go_on(self) -> None:
-        if self.first:
-            self.app.swap(TagCheck(self.app, True))
-        else:
-            self.app.pop()
 
 
 class TagCheck(Step):
@@ -154,15 +179,9 @@ class TagCheck(Step):
     def check(self) -> None:
         from edge.records.tag_check import checked_tag
 
-        lengths_mm = (typed.number(field.text) for field in self.lines)
+        lengths_mm = (typed.millimetres(field.text) for field in self.lines)
         self.clinic.save_settings(checked_tag(self.clinic.settings, *lengths_mm))
         self.go_on()
-
-    def go_on(self) -> None:
-        if self.first:
-            self.app.swap(RuleChoice(self.app, True))
-        else:
-            self.app.pop()
 
 
 def _sheet() -> bytes:
@@ -181,7 +200,7 @@ class RuleChoice(Step):
         chosen = self.clinic.settings.rule
         return self.page(
             *(
-                one_of(_(RULE_NAMES[rule]), rule == chosen, partial(self.choose, rule), words_of(rule))
+                one_of(_(RULE_NAMES[rule]), rule == chosen, partial(self.choose, rule), _meaning(rule))
                 for rule in POSITIVE_WHEN
             ),
             small(_("A test keeps the rule that it was started with.")),
@@ -192,12 +211,6 @@ class RuleChoice(Step):
         self.clinic.change_settings(rule=rule)
         self.app.refresh()
 
-    def go_on(self) -> None:
-        if self.first:
-            self.app.start(routes.home(self.app))
-        else:
-            self.app.pop()
 
-
-def words_of(rule: str) -> str:
+def _meaning(rule: str) -> str:
     return _("Positive: {when}").format(when=_(POSITIVE_WHEN[rule]))

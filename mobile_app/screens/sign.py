@@ -4,13 +4,20 @@ from functools import partial
 from typing import Any
 
 from edge.records import signing
+from edge.records.record import PrickTest, SkinTest
 from mobile_app.i18n import _, from_edge
 from mobile_app.messages import worded
 from mobile_app.screens import details, routes
 from mobile_app.screens.screen import CaseScreen
-from mobile_app.widgets.basic import Note, small
+from mobile_app.widgets.basic import Child, Note, small
 from mobile_app.widgets.controls import Button, Field, one_of
 from mobile_app.widgets.sheet import Sheet, ask, tell
+
+
+def _without_result(test: SkinTest) -> Child:
+    sites = test.reading.sites if isinstance(test, PrickTest) else ()
+    names = ", ".join(site.allergen for site in sites if site.state == "unreadable")
+    return Note(_("Not read, so no result: {names}").format(names=names), bold=True) if names else None
 
 
 def ask_signature(screen: CaseScreen[Any]) -> None:
@@ -30,6 +37,7 @@ def ask_signature(screen: CaseScreen[Any]) -> None:
 
     def show(signer: str | None) -> None:
         sheet.show(
+            _without_result(screen.test),
             *(Note(worded(notice)) for notice in signing.notices(screen.test)),
             small(_("Who signs? After this, the test changes only by amendment.")),
             *(one_of(name, name == signer, partial(show, name)) for name in clinic.settings.staff),

@@ -29,9 +29,14 @@ _ids = count()
 
 
 class Finger(MotionEvent):
-    def __init__(self, at: Sequence[float], is_double_tap: bool = False) -> None:
+    """It comes down `after` so many seconds, on a clock that only fingers move."""
+
+    seconds = 0.0
+
+    def __init__(self, at: Sequence[float], after: float = 1) -> None:
+        Finger.seconds += after
         super().__init__("robot", next(_ids), at, is_touch=True, type_id="touch")
-        self.profile, self.is_double_tap = ["pos"], is_double_tap
+        self.profile = ["pos"]
         EventLoop.post_dispatch_input("begin", self)
 
     def depack(self, at: Sequence[float]) -> None:
@@ -55,6 +60,7 @@ class Robot:
         Clock._max_fps = 0
         self.app = SkinreadApp(device, now=self.now)
         self.app._run_prepare()
+        self.app.shell.taps.seconds = lambda: Finger.seconds
         self.settle()
 
     def now(self) -> datetime:
@@ -126,7 +132,8 @@ class Robot:
 
     def tap_widget(self, widget: Widget, done: Callable[[], object] = lambda: True) -> None:
         for scroll in (one for one in _line(widget) if isinstance(one, Scroll)):
-            scroll.scroll_to(widget, animate=False)
+            if scroll.column.height > scroll.height:
+                scroll.scroll_to(widget, animate=False)
             self.frame()
         Finger(widget.to_window(*widget.center)).lift()
         self.until(done)

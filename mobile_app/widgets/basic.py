@@ -1,6 +1,5 @@
 """Text and the boxes that hold it. Each is as tall as its content."""
 
-import re
 from collections.abc import Callable
 from typing import Any, TypeAlias
 
@@ -11,20 +10,12 @@ from kivy.uix.label import Label
 from kivy.uix.scrollview import ScrollView
 from kivy.uix.widget import Widget
 
-from edge.reports import fonts
 from mobile_app import theme
 from mobile_app.theme import GAP, PAD, Colour, Tone
+from mobile_app.widgets.lettering import lettering
 
 Child: TypeAlias = Widget | None
-_BEYOND_ROBOTO = re.compile("[^\0-\u017f\u0386-\u03ce\u0400-\u04ff–—‘’“”…−]")
 LIFTED = "skinread.lifted"
-
-
-def lettering(text: str, bold: bool = False) -> dict[str, Any]:
-    """A font that has the text's letters. One that no font has is spelt out, as in the reports."""
-    if _BEYOND_ROBOTO.search(text):
-        return {"text": fonts.printable(text), "font_name": str(fonts.BOLD if bold else fonts.REGULAR)}
-    return {"text": text, "font_name": "Roboto", "bold": bold}
 
 
 def paint(widget: Widget, fill: Colour, radius: float = theme.RADIUS, border: Colour | None = None) -> Color:

@@ -5,7 +5,6 @@ from functools import partial
 from typing import Any, Literal, TypeVar
 
 from kivy.app import App
-from kivy.clock import Clock
 from kivy.graphics import Color
 from kivy.metrics import dp
 from kivy.uix.textinput import TextInput
@@ -13,10 +12,11 @@ from kivy.uix.widget import Widget
 
 from edge.reports import fonts
 from mobile_app import theme
+from mobile_app.platform import Action
 from mobile_app.theme import GAP, PAD, TOUCH, Colour
 from mobile_app.widgets.basic import LIFTED, Child, Column, Row, Text, paint, rows_of, small
+from mobile_app.widgets.taps import act, soon
 
-Action = Callable[[], object]
 Look = Literal["primary", "plain", "danger", "bar"]
 Key = TypeVar("Key")
 _LOOKS: dict[Look, tuple[Colour, Colour, Colour | None]] = {  # text, ground and border
@@ -27,25 +27,18 @@ _LOOKS: dict[Look, tuple[Colour, Colour, Colour | None]] = {  # text, ground and
 }
 
 
-def soon(action: Action) -> None:
-    """Run on the interface's thread, and tell the user of a refusal. Any thread may call this."""
-    Clock.schedule_once(lambda dt: App.get_running_app().attempt(action))
-
-
 class Tappable(Widget):
     action: Action | None = None
     ground: Color
-    repeats = False  # otherwise a glove's bounce would also settle the next site
+    repeats = False
 
     def on_touch_down(self, touch: Any) -> Any:
         if super().on_touch_down(touch):
             return True
         if not self.action or not self.collide_point(*touch.pos) or touch.is_mouse_scrolling:
             return False
-        if touch.is_double_tap and not self.repeats:
-            return True
         if touch.ud.get(LIFTED):
-            soon(self.action)
+            act(touch, self.action, self.repeats)
         else:
             touch.grab(self)
             self.opacity = 0.6
@@ -57,7 +50,7 @@ class Tappable(Widget):
         touch.ungrab(self)
         self.opacity = 1
         if self.action and self.collide_point(*touch.pos):
-            soon(self.action)
+            act(touch, self.action, self.repeats)
         return True
 
 

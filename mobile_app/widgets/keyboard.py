@@ -9,8 +9,9 @@ from kivy.uix.behaviors import FocusBehavior
 
 from mobile_app import theme
 from mobile_app.i18n import N_, _
+from mobile_app.platform import Action
 from mobile_app.widgets.basic import Column, Row, paint
-from mobile_app.widgets.controls import Action, Button, Field
+from mobile_app.widgets.controls import Button, Field
 
 # A translation can put its own alphabet here.
 _LAYERS = (

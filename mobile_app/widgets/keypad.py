@@ -8,12 +8,15 @@ from kivy.metrics import dp
 
 from mobile_app import theme, typed
 from mobile_app.i18n import _
+from mobile_app.platform import Action
 from mobile_app.widgets.basic import Child, Column, Row, Text, rows_of, small
-from mobile_app.widgets.controls import Action, Button, Item, soon
+from mobile_app.widgets.controls import Button, Item
 from mobile_app.widgets.sheet import Sheet
+from mobile_app.widgets.taps import soon
 
-_ERASE, _MOST_KEYS = "⌫", 5
+_ERASE, _MOST_KEYS = "⌫", 8
 _BACKSPACE, _TAB, _ENTER = 8, 9, (13, 271)
+_NUMBER_PAD = dict(enumerate("0123456789./*-+", 256))
 
 
 class Keypad(Sheet):
@@ -36,12 +39,9 @@ class Keypad(Sheet):
             key.repeats = True
         parts: list[Child] = [Column(small(help), self.values, pos_hint={"top": 1}), rows_of(3, keys, dp(6))]
         self.save = self.closing(self._send)
-        between = other and Button(other[0], self.closing(other[1]))
+        self.other = other
+        self.show(Row(*parts, spacing=theme.PAD) if wide else Column(*parts))
         self._show_values()
-        self.show(
-            Row(*parts, spacing=theme.PAD) if wide else Column(*parts),
-            buttons=[self.cancel(), between, Button(_("Save"), self.save, "primary")],
-        )
 
     def press(self, key: str) -> None:
         old = self.texts[self.at]
@@ -56,22 +56,30 @@ class Keypad(Sheet):
             self._choose((self.at + 1) % len(self.names))
         elif code == _BACKSPACE:
             self.press(_ERASE)
-        elif 256 <= code <= 266:  # the number pad
-            self.press("0123456789."[code - 256])
-        elif letter and letter in "0123456789.,":
-            self.press(letter.replace(",", "."))
+        elif key := _NUMBER_PAD.get(code, letter if 32 <= code < 256 else None):
+            self._take_letter(key.lower())
+
+    def _take_letter(self, key: str) -> None:
+        """A stray letter is kept, and then refused: leaving it out would make 34 of 3-4."""
+        if key in " x*" and self.at + 1 < len(self.names) and self.texts[self.at]:
+            self._choose(self.at + 1)
+        elif self.texts[self.at] or key not in " x*m":
+            self.press(key.replace(",", "."))
 
     def _choose(self, index: int) -> None:
         self.at = index
         self._show_values()
 
     def _show_values(self) -> None:
+        # It lies beside Save, and would throw away what was typed.
+        other = self.other and Button(self.other[0], None if any(self.texts) else self.closing(self.other[1]))
+        self.buttons.hold(self.cancel(), other, Button(_("Save"), self.save, "primary"))
         self.values.hold(
             *(
                 Item(
                     name,
                     action=partial(self._choose, index),
-                    below=Text(_("{size} mm").format(size=text or "–"), theme.HUGE),
+                    below=Text(_("{size} mm").format(size=text.rstrip(" m") or "–"), theme.HUGE),
                     end=Text("", fit=True),
                     chosen=index == self.at,
                 )
@@ -81,4 +89,4 @@ class Keypad(Sheet):
 
     def _send(self) -> None:
         first, *rest = self.texts
-        self.answer(typed.number(first), *(typed.number(text) if text else None for text in rest))
+        self.answer(typed.millimetres(first), *(typed.millimetres(text) if text else None for text in rest))

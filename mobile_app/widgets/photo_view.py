@@ -16,12 +16,15 @@ from kivy.uix.stencilview import StencilView
 from edge.arrays import Point
 from edge.imaging.photo import Photo
 from mobile_app import theme
+from mobile_app.platform import Action
 from mobile_app.theme import GAP, TOUCH, Tone
-from mobile_app.widgets.basic import Column, lettering, paint
-from mobile_app.widgets.controls import Action, Button, soon
+from mobile_app.widgets.basic import Column, paint
+from mobile_app.widgets.controls import Button
+from mobile_app.widgets.lettering import lettering
 from mobile_app.widgets.pictures import texture_of
+from mobile_app.widgets.taps import act, soon
 
-_SLOP, _MOST_ZOOM, _STEP = dp(10), 8.0, 1.6
+_SLOP, _RING, _MOST_ZOOM, _STEP = dp(10), dp(13), 8.0, 1.6
 
 
 @dataclass(frozen=True)
@@ -158,7 +161,7 @@ class PhotoView(StencilView):
         if self._stroke and self.drawn and not self._is_tap:
             soon(partial(self.drawn, self._stroke))
         elif self._is_tap and self.tapped and self._held is None and self._shows(at_px):
-            soon(partial(self.tapped, at_px))
+            act(touch, partial(self.tapped, at_px))
         self._stroke, self._held = [], None
         self.redraw()
         return True
@@ -183,16 +186,16 @@ class PhotoView(StencilView):
                 size=(width_px * self.scale, height_px * self.scale),
             ),
         )
+        room = self._room()
+        for mark in sorted(self.marks, key=lambda mark: mark.chosen):
+            self._draw_mark(mark, room)
         if len(self._stroke) > 1:
             self._add(theme.WHITE, Line(points=self.to_screen(self._stroke).ravel().tolist(), width=dp(1.5)))
         for at_px in self.handles.values():
             x, y = self.to_screen(at_px).tolist()
-            self._add(theme.DEEP, Line(circle=(x, y, dp(16)), width=dp(2.6)))
-            self._add(theme.WHITE, Line(circle=(x, y, dp(16)), width=dp(1.3)))
+            self._add(theme.DEEP, Line(circle=(x, y, _RING), width=dp(2.6)))
+            self._add(theme.WHITE, Line(circle=(x, y, _RING), width=dp(1.3)))
             self._cross(x, y)
-        room = self._room()
-        for mark in sorted(self.marks, key=lambda mark: mark.chosen):
-            self._draw_mark(mark, room)
 
     def _room(self) -> float:
         """How wide a label can be without covering its neighbour's."""
@@ -203,7 +206,7 @@ class PhotoView(StencilView):
 
     def _draw_mark(self, mark: Mark, room: float) -> None:
         x, y = self.to_screen(mark.at_px or mark.outline_px[0]).tolist()
-        below = y - dp(6)
+        below = y - (_RING + dp(3) if self._is_ringed(x, y) else dp(6))
         if mark.outline_px:
             points = self.to_screen(mark.outline_px)
             x, below = float(points[:, 0].mean()), float(points[:, 1].min()) - dp(3)
@@ -224,9 +227,13 @@ class PhotoView(StencilView):
             )
             self._add(ink, Rectangle(texture=texture, pos=at, size=texture.size))
 
+    def _is_ringed(self, x: float, y: float) -> bool:
+        return any(math.dist(self.to_screen(at_px), (x, y)) < _RING for at_px in self.handles.values())
+
     def _label(self, text: str, room: float) -> Any:
         if (text, room) not in self._labels:
-            label, kept = CoreLabel(font_size=sp(11), **lettering(text)), len(text)
+            size = theme.SMALL if room >= dp(96) else sp(11)
+            label, kept = CoreLabel(font_size=size, **lettering(text)), len(text)
             label.resolve_font_name()
             while kept > 1 and label.get_extents(label.text)[0] > room:
                 kept -= 1

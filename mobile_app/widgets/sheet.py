@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 from datetime import datetime
-from functools import partial
 from typing import Any
 
 from kivy.app import App
@@ -11,9 +10,10 @@ from kivy.uix.anchorlayout import AnchorLayout
 
 from mobile_app import theme, typed
 from mobile_app.i18n import _
+from mobile_app.platform import Action
 from mobile_app.theme import GAP, PAD
 from mobile_app.widgets.basic import Child, Column, Row, Scroll, Text, heading, paint, small
-from mobile_app.widgets.controls import Action, Button, Field, Item, Look
+from mobile_app.widgets.controls import Button, Field, Item, Look
 
 
 class Sheet(AnchorLayout):
@@ -48,15 +48,16 @@ class Sheet(AnchorLayout):
         if self.parent:
             App.get_running_app().shell.close_sheet(self)
 
-    def cancel(self, text: str = "") -> Button:
-        return Button(text or _("Cancel"), self.close)
+    def cancel(self) -> Button:
+        return Button(_("Cancel"), self.close)
 
     def closing(self, action: Action) -> Action:
         """The sheet stays if the action is refused, so nothing typed is lost."""
 
         def run() -> None:
-            action()
-            self.close()
+            if self.parent:  # Enter may have been pressed twice
+                action()
+                self.close()
 
         return run
 
@@ -65,9 +66,9 @@ class Sheet(AnchorLayout):
         return True
 
 
-def tell(title: str, text: str, *more: Child) -> None:
+def tell(title: str, text: str) -> None:
     sheet = Sheet(title)
-    sheet.show(Text(text), *more, buttons=[Button(_("OK"), sheet.close, "primary")])
+    sheet.show(Text(text), buttons=[Button(_("OK"), sheet.close, "primary")])
 
 
 def confirm(title: str, text: str, yes: str, action: Action, look: Look = "primary") -> None:
@@ -75,10 +76,10 @@ def confirm(title: str, text: str, yes: str, action: Action, look: Look = "prima
     sheet.show(Text(text), buttons=[sheet.cancel(), Button(yes, sheet.closing(action), look)])
 
 
-def menu(title: str, *entries: tuple[str, str, Action] | None) -> None:
+def menu(title: str, *entries: tuple[str, str, Action] | None, help: str = "") -> None:
     """Each entry has a title, a detail and an action."""
     sheet = Sheet(title)
-    sheet.show(*(Item(one[0], one[1], sheet.closing(one[2])) for one in entries if one))
+    sheet.show(small(help), *(Item(one[0], one[1], sheet.closing(one[2])) for one in entries if one))
 
 
 def ask(
@@ -96,8 +97,4 @@ def ask(
 def ask_time(title: str, day: datetime, answer: Callable[[datetime], object], help: str = "") -> None:
     """The time is never filled in, so that it can't be accepted unread."""
     fields = [Field(_("Time"), hint=_("HH:MM")), Field(_("Date"), f"{day:%Y-%m-%d}", _("YYYY-MM-DD"))]
-    ask(title, fields, partial(_answer_time, answer), help)
-
-
-def _answer_time(answer: Callable[[datetime], object], time: str, day: str) -> None:
-    answer(typed.moment(day, time))
+    ask(title, fields, lambda time, date: answer(typed.moment(date, time)), help)

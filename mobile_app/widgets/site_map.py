@@ -10,8 +10,9 @@ from edge.panels import Panel
 from edge.records.panels import Kind
 from mobile_app import theme, words
 from mobile_app.i18n import _
+from mobile_app.platform import Action
 from mobile_app.widgets.basic import Card, Column, Text, paint, rows_of, small
-from mobile_app.widgets.controls import Action, Tappable
+from mobile_app.widgets.controls import Tappable
 
 _MOST_ACROSS = 4
 
@@ -47,7 +48,7 @@ def strip_cards(
         )
 
     cards = []
-    for strip in sorted({site.strip for site in panel.sites}):
+    for strip in words.strips(panel):
         own = {(s.row, s.column): index for index, s in enumerate(panel.sites) if s.strip == strip}
         rows, columns = (range(1, max(at) + 1) for at in zip(*own, strict=True))
         if len(columns) <= _MOST_ACROSS:

@@ -71,6 +71,28 @@ def test_a_photo_taken_while_android_ended_the_app_is_kept(phone):
     assert not files_in(phone.bridge.cacheFolder())
 
 
+def test_a_photo_left_for_another_test_is_not_taken_for_the_new_one(phone):
+    phone.prick(minutes=0)
+    phone.bridge.photo, phone.bridge.returns = PHOTO.read_bytes(), False
+    phone.tap("Take photo", "Take photo", "←", "←")
+    phone.bridge.photo, phone.bridge.returns = b"", True
+    phone.prick(minutes=0)
+    second = phone.test.id
+    phone.tap("Take photo", "Take photo")
+    assert phone.test.id == second and not phone.test.captures
+
+
+def test_a_backup_picked_after_the_lock_is_not_offered_for_restoring(phone, tmp_path):
+    phone.bridge.returns = False
+    phone.tap("Settings", "Restore a backup")
+    phone.at += timedelta(minutes=6)
+    phone.settle()
+    phone.bridge.returns = True
+    phone.bridge._reply(*phone.app.device.waiting, tmp_path / "backup")
+    phone.settle()
+    assert phone.sees("Locked")
+
+
 def test_a_cancelled_refused_or_damaged_photo_changes_nothing(phone):
     phone.prick()
     phone.tap("Take photo", "Take photo")

@@ -36,7 +36,7 @@ def test_two_visits_with_a_restart_between_them(nurse, tmp_path):
     assert nurse.sees("already in this patient's record")
     nurse.tap("OK", "←")
     nurse.photograph(PHOTOS[96])
-    assert "Frame it like the earlier photo:" in nurse.live
+    assert "Frame it like this" in nurse.live
     nurse.tap("Review", "7  nickel")
     assert nurse.sees("Day 2 · +") and nurse.sees("growing") and nurse.sees("redness")
     assert nurse.sees("not a probability") and nurse.sees("Lifted: not valid")

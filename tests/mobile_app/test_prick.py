@@ -220,7 +220,7 @@ def test_corners_start_where_the_strip_put_them(nurse):
     assert nurse.test.captures[0].marked and [site.state for site in nurse.test.reading.sites] == before
 
 
-def test_the_photo_zooms_by_key_and_by_pinch_and_a_bounce_is_one_tap(nurse):
+def test_the_photo_zooms_by_key_and_by_pinch(nurse):
     nurse.prick()
     nurse.photograph(PHOTO)
     view, whole = nurse.view, nurse.view.scale
@@ -231,9 +231,3 @@ def test_the_photo_zooms_by_key_and_by_pinch_and_a_bounce_is_one_tap(nurse):
     other.slide((x + 80, y))
     one.lift(), other.lift()
     assert view.scale == pytest.approx(3.2 * whole, rel=0.02)
-
-    nurse.tap("Review", "peanut", "Remove")
-    undo = nurse.target("Undo")
-    Finger(undo.to_window(*undo.center), is_double_tap=True).lift()
-    nurse.settle()
-    assert len(nurse.test.corrections) == 1

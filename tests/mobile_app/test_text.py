@@ -66,7 +66,15 @@ def test_dates(text):
 
 @pytest.mark.parametrize(
     ("parse", "text"),
-    [(typed.day, "03/02/2014"), (typed.day, "2014-02-30"), (typed.number, "nan"), (typed.number, "1.2.3")],
+    [
+        (typed.day, "03/02/2014"),
+        (typed.day, "2014-02-30"),
+        (typed.number, "nan"),
+        (typed.number, "1.2.3"),
+        (typed.millimetres, "15 cm"),
+        (typed.whole_number, "4,5"),
+        (typed.from_and_to, "15,5 20"),
+    ],
 )
 def test_what_could_be_misread_is_refused(parse, text):
     with pytest.raises(SkinreadError):
