@@ -73,6 +73,7 @@ def summarise(rows: Iterable[dict[str, Any]]) -> dict[str, Any]:
             "p99_error_mm": round(float(np.percentile(errors_mm, 99)), 2),
             "worst_error_mm": round(float(errors_mm.max()), 2),
             "limit_mm": limit_mm,
+            "flagged": sum(row["flagged"] for row in found),
             "over_limit": int((errors_mm > limit_mm).sum()),
             "over_limit_unflagged": sum(
                 abs(row["error_mm"]) > limit_mm and not row["flagged"] for row in found

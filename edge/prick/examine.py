@@ -18,7 +18,7 @@ from edge.imaging.tag_colour import light_rgb
 from edge.imaging.unwrap import unwrap
 from edge.imaging.visibility import SITE_RADIUS_MM, Visibility
 from edge.inference.runtimes import Run
-from edge.prick import flare, pen
+from edge.prick import flare, ink_holes, pen
 from edge.prick.intervals import size_of
 from edge.prick.measure import Measures, has_pseudopods, measure
 from edge.prick.segment import Evidence, NetworkSpec, logit, segment, wheal_regions
@@ -213,7 +213,7 @@ class _Window:
                 yield self._found(region.outline_mm, doubt_mm, reasons)
 
     def _rings(self, photo: Photo, extent_mm: Array) -> Iterator[Found]:
-        fine = unwrap(photo, self.skin.surface, extent_mm, pen.PX_PER_MM)
+        fine = unwrap(photo, self.skin.surface, extent_mm, ink_holes.PX_PER_MM)
         paper = cv2.dilate(fine.grid.fill(fine.seen.shape, self.skin.paper_outlines_mm), np.ones((5, 5)))
         for ring in pen.find_rings(fine, paper):
             centre_mm = ring.outline_mm.mean(axis=0)
@@ -228,7 +228,7 @@ class _Window:
             reasons = {
                 "merged": ring.shares_ink,
                 "open-ring": is_open,
-                "low-confidence": ring.like_a_digit or uneven or ring.washed_out,
+                "low-confidence": ring.like_a_digit or uneven or ring.washed_out or ring.mended,
             }
             yield self._found(ring.outline_mm, max(_PEN_DOUBT_MM, 2 * ring.uneven_mm), reasons)
 

@@ -1,6 +1,6 @@
 """The inner edge of a pen ring, to a fraction of a pixel. Arrays are (rays, steps outwards along each)."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
@@ -17,6 +17,7 @@ _STEPS = np.arange(len(_STEPS_MM))
 _SOUGHT = (_STEPS_MM > -0.13) & (_STEPS_MM < 1.5)
 _SKIN_STEPS = 8
 _SMOOTHING_MM = 0.55
+_RAGGED_MM, _SPIKE_MM, _NOTCH_MM = 0.25, 0.6, 4.0
 _SLACK_STEPS = 1.5
 _BLUR_WIDENS_MM = 0.04  # each side of a line as thin as a pen's
 _SHADE = np.array([0.7, 1.0, 1.05])  # in log RGB; red travels under the skin and fills a shadow
@@ -27,10 +28,38 @@ class InkEdge:
     points: Array
     gap_mm: float  # the longest stretch without ink
     uneven_mm: float  # how much wider the line looks in places than is usual for it
+    ragged: bool
 
 
 def inner_edge(rough: Array, rgb: Array, density: Array, faintest: float, px_per_mm: float) -> InkEdge | None:
     """Where the ink reaches half its contrast, going outwards from a rough outline of the ring's hole."""
+    edge = _traced(rough, rgb, density, faintest, px_per_mm)
+    if edge is None or not edge.ragged:
+        return edge
+    # Shade or a hair notches the hole, and rays from a notch cross each other. Start again without it.
+    again = _traced(_calmed(edge.points, px_per_mm), rgb, density, faintest, px_per_mm)
+    if again is None or again.gap_mm > edge.gap_mm + _SPIKE_MM:
+        return edge
+    return replace(again, uneven_mm=max(again.uneven_mm, edge.uneven_mm))
+
+
+def _calmed(points: Array, px_per_mm: float) -> Array:
+    reach_px = round(_NOTCH_MM * px_per_mm) | 1
+    corner = np.floor(points.min(axis=0)) - reach_px
+    mask = np.zeros((np.ptp(points, axis=0)[::-1] + 2 * reach_px + 2).astype(int), np.uint8)
+    cv2.fillPoly(mask, [np.rint(points - corner).astype(np.int32)], 1)
+    for operation, side_px in (
+        (cv2.MORPH_OPEN, round(_SPIKE_MM * px_per_mm) | 1),
+        (cv2.MORPH_CLOSE, reach_px),
+    ):
+        disc = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (side_px, side_px))
+        mask = cv2.morphologyEx(mask, operation, disc)
+    contours, _ = cv2.findContours(mask, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_NONE)
+    calm: Array = max(contours, key=len, default=np.empty((0, 1, 2)))[:, 0] + corner
+    return calm
+
+
+def _traced(rough: Array, rgb: Array, density: Array, faintest: float, px_per_mm: float) -> InkEdge | None:
     if len(rough) < 12:
         return None
     points, outward = _rays(rough)
@@ -57,12 +86,14 @@ def inner_edge(rough: Array, rgb: Array, density: Array, faintest: float, px_per
     clear = (darkness < 0.5 * np.minimum(depth, np.median(depth))[:, None]) & (deepest[:, None] < _STEPS)
     outer = np.where(clear.any(axis=1), clear.argmax(axis=1), _STEPS[-1])
     colours, inner, outer = colours[inked], inner[inked], outer[inked]
-    out_mm = np.interp(_past_shade(colours, inner, outer), _STEPS, _STEPS_MM) + _BLUR_WIDENS_MM
+    steps = _past_shade(colours, inner, outer)
+    ragged = bool(np.abs(steps - _running_median(steps)).max() * _STEP_MM > _RAGGED_MM)
+    out_mm = np.interp(steps, _STEPS, _STEPS_MM) + _BLUR_WIDENS_MM
     edge = points[inked] + outward[inked] * out_mm[:, None] * px_per_mm
     gap_px = np.linalg.norm(edge - np.roll(edge, 1, axis=0), axis=1).max()
     uneven_mm = np.subtract(*np.percentile(outer - inner, [90, 30])) * _STEP_MM
     return InkEdge(
-        smooth_outline(edge, _SMOOTHING_MM * px_per_mm), float(gap_px) / px_per_mm, float(uneven_mm)
+        smooth_outline(edge, _SMOOTHING_MM * px_per_mm), float(gap_px) / px_per_mm, float(uneven_mm), ragged
     )
 
 
@@ -102,6 +133,10 @@ def _past_shade(colours: Array, inner: Array, outer: Array) -> Array:
     towards_shade = _SHADE / np.linalg.norm(_SHADE) - ink / (np.linalg.norm(ink) + 1e-9)
     # A line that the pen itself widened has the ink's colour all across.
     shaded = absorbance((inner + from_outer) / 2) @ towards_shade > 0
-    moves = np.tile((from_outer - inner).clip(0) * shaded, 3).astype(np.float32)
-    moved: Array = inner + cv2.medianBlur(moves[None], 5)[0, len(inner) : 2 * len(inner)]
+    moved: Array = inner + _running_median((from_outer - inner).clip(0) * shaded)
     return moved
+
+
+def _running_median(values: Array) -> Array:
+    """Round the ring."""
+    return cv2.medianBlur(np.tile(values, 3).astype(np.float32)[None], 5)[0, len(values) : 2 * len(values)]

@@ -14,7 +14,7 @@ from edge.imaging.locate import open_and_locate
 from edge.imaging.photo import PhotoSource
 from edge.imaging.skin import Setup, Skin
 from edge.panels import Panel
-from edge.prick import pen
+from edge.prick import ink_holes
 from edge.prick.attribute import Claim, Placed, attribute, beyond_the_ends, flag_shifted
 from edge.prick.examine import Found, Look, Method, examine
 from edge.prick.layout import extent_to_read, place_sites
@@ -53,7 +53,7 @@ class Task:
 
 def observe(task: Task, panel: Panel | None, setup: Setup, method: Method) -> Observed:
     columns_px = [line for corners in task.corners.values() for line in column_lines_px(corners)]
-    needed_px_per_mm = 0.7 * pen.PX_PER_MM if method.pen else method.spec.px_per_mm
+    needed_px_per_mm = 0.7 * ink_holes.PX_PER_MM if method.pen else method.spec.px_per_mm
     photo, skins = open_and_locate(task.path, setup, needed_px_per_mm, columns_px)
     layouts = place_sites(skins, panel, task.corners)
 

@@ -1,6 +1,5 @@
 """Finding the rings drawn in pen round wheals, among digits, dashes and hair."""
 
-from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import cv2
@@ -10,13 +9,11 @@ from edge.arrays import Array, rotated
 from edge.imaging.colour import to_log
 from edge.imaging.unwrap import Unwrapped
 from edge.prick.ink_edge import inner_edge
+from edge.prick.ink_holes import PX_PER_MM, WIDEST_LINE_MM, find_holes
 
-PX_PER_MM = 8.0
-_WIDEST_LINE_MM = 2.2
 _FAINTEST = (0.13, 0.3)  # absorbance
 _WASHED_OUT = 0.45  # of the faintest ink
 _BRIDGES_MM = (0.0, 0.35, 0.7, 1.1, 1.6)  # half the width of the gaps closed, narrowest first
-_SIZES_MM = (1.0, 45.0)
 _TALLEST_DIGIT_MM, _WIDEST_DIGIT_MM = 10.0, 4.5
 _TIGHTEST_RING_MM = 1.6  # in mean diameter; no hand draws a smaller one round a wheal
 _HALF_A_DIGIT_MM = 2.2
@@ -30,6 +27,7 @@ class Ring:
     like_a_digit: bool
     shares_ink: bool  # its line also bounds another ring
     washed_out: bool  # it closes only through faint ink
+    mended: bool  # its hole was cut in two, or its edge is ragged
 
 
 def find_rings(skin: Unwrapped, ignore: Array) -> list[Ring]:
@@ -47,19 +45,16 @@ def find_rings(skin: Unwrapped, ignore: Array) -> list[Ring]:
     washed_out = _WASHED_OUT * faintest
     faint_ink, _ = _strokes((density > washed_out) & (density > 0.2 * nearby), ink > 0, 0.3)
     taken = np.zeros_like(ink)
-    clear, faint = (
-        [
-            edge
-            for hole in _holes(lines, bridges_mm, taken)
-            if (edge := inner_edge(hole, skin.rgb, density, least, PX_PER_MM))
-        ]
+    traced = [
+        (edge, hole.rejoined, least < faintest)
         for lines, least, bridges_mm in (
             (ink, faintest, _BRIDGES_MM),
             (faint_ink, washed_out, _BRIDGES_MM[1:4]),
         )
-    )
-    traced = clear + faint
-    strokes = [_strokes_round(edge.points, labels) for edge in traced]
+        for hole in find_holes(lines, density, bridges_mm, taken)
+        if (edge := inner_edge(hole.outline, skin.rgb, density, least, PX_PER_MM))
+    ]
+    strokes = [_strokes_round(edge.points, labels) for edge, *_ in traced]
     shared = [sum(bool(own & other) for other in strokes) > 1 for own in strokes]
     return [
         Ring(
@@ -68,9 +63,10 @@ def find_rings(skin: Unwrapped, ignore: Array) -> list[Ring]:
             uneven_mm=edge.uneven_mm,
             like_a_digit=_like_a_digit(edge.points, own, labels, shares_ink),
             shares_ink=shares_ink,
-            washed_out=index >= len(clear),
+            washed_out=faint,
+            mended=rejoined or edge.ragged,
         )
-        for index, (edge, own, shares_ink) in enumerate(zip(traced, strokes, shared, strict=True))
+        for (edge, rejoined, faint), own, shares_ink in zip(traced, strokes, shared, strict=True)
     ]
 
 
@@ -88,7 +84,7 @@ def _density(rgb: Array) -> Array:
     """How much light each pixel lacks beside the skin round it, for lines no wider than a pen's."""
     step = 2
     small = cv2.resize(rgb, None, fx=1 / step, fy=1 / step, interpolation=cv2.INTER_AREA)
-    reach = round(_WIDEST_LINE_MM * PX_PER_MM / step) | 1
+    reach = round(WIDEST_LINE_MM * PX_PER_MM / step) | 1
     closed = cv2.morphologyEx(cv2.blur(small, (3, 3)), cv2.MORPH_CLOSE, np.ones((reach, reach), np.uint8))
     # Skin between two glints would otherwise look like a line.
     usual = cv2.resize(cv2.medianBlur(np.ascontiguousarray(closed[::8, ::8]), 5), closed.shape[1::-1])
@@ -97,50 +93,6 @@ def _density(rgb: Array) -> Array:
     # Blue ink takes red, red ink takes green, and black takes both. Blue light is too noisy to help much.
     density: Array = np.maximum(red, 0.75 * green + 0.25 * blue)
     return density
-
-
-def _holes(ink: Array, bridges_mm: Sequence[float], taken: Array) -> Iterator[Array]:
-    """Rough outlines of the areas that ink encloses, thickening it step by step to bridge gaps.
-
-    Each is added to the mask `taken`, and none overlaps it.
-    """
-    away_px = cv2.distanceTransform(1 - ink, cv2.DIST_L2, 5)
-    for bridge_mm in bridges_mm:
-        bridge_px = bridge_mm * PX_PER_MM
-        contours, family = cv2.findContours(
-            (away_px <= bridge_px).view(np.uint8), cv2.RETR_CCOMP, cv2.CHAIN_APPROX_NONE
-        )
-        for contour, (_, _, _, parent) in zip(contours, family[0] if contours else (), strict=True):
-            x, y, width, height = cv2.boundingRect(contour)
-            if (
-                parent < 0
-                or not _SIZES_MM[0] < (max(width, height) + 2 * bridge_px) / PX_PER_MM < _SIZES_MM[1]
-            ):
-                continue
-            pad = int(bridge_px) + 2
-            left, top = max(0, x - pad), max(0, y - pad)
-            window = np.s_[top : y + height + pad, left : x + width + pad]
-            outside = np.ones_like(ink[window])
-            cv2.drawContours(outside, [contour], 0, 0, cv2.FILLED, offset=(-left, -top))
-            if taken[window][outside == 0].any():
-                continue
-            hole = (cv2.distanceTransform(outside, cv2.DIST_L2, 5) <= bridge_px).view(np.uint8)
-            if bridge_px:
-                hole = _into_corners(hole, ink[window], away_px[window], bridge_px)
-            taken[window] |= hole
-            yield max(cv2.findContours(hole, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_NONE)[0], key=len)[
-                :, 0
-            ] + np.array([left, top])
-
-
-def _into_corners(hole: Array, ink: Array, away_px: Array, bridge_px: float) -> Array:
-    """Thickened ink also fills the ring's narrow ends. Give them back, but not the way out by the gap."""
-    _, beyond = cv2.connectedComponents(((hole == 0) & (ink == 0)).view(np.uint8), connectivity=4)
-    leaks = np.concatenate(
-        [beyond[0], beyond[-1], beyond[:, 0], beyond[:, -1], beyond[away_px > bridge_px + 1]]
-    )
-    whole: Array = hole | (~np.isin(beyond, leaks) & (beyond > 0)).view(np.uint8)
-    return whole
 
 
 def _strokes_round(edge: Array, labels: Array) -> set[int]:
