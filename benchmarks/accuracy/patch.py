@@ -83,7 +83,7 @@ def by_skin(model: PatchModel, materials: Materials, patients: int) -> str:
     return format_table(header, table)
 
 
-def _in_each_light(materials: Materials, kind: Kind, index: int, jpeg: bool) -> Iterator[list[Visit]]:
+def _in_each_light(materials: Materials, kind: Kind, index: int) -> Iterator[list[Visit]]:
     """One chamber at 48 and 72 h, in warm light and then in cool. Nothing else differs."""
     rng = np.random.default_rng([_SEED, get_args(Kind).index(kind), index])
     tone = materials.tones.draw(rng)
@@ -92,18 +92,17 @@ def _in_each_light(materials: Materials, kind: Kind, index: int, jpeg: bool) -> 
     for balance in (WARM, COOL):
         own = replace(sensor, white_balance=balance)
         yield [
-            _visit(h, tile_features(np.random.default_rng(index), tested.at(h), light, own, jpeg))
-            for h in HOURS
+            _visit(h, tile_features(np.random.default_rng(index), tested.at(h), light, own)) for h in HOURS
         ]
 
 
-def by_light(model: PatchModel, materials: Materials, chambers: int, jpeg: bool = True) -> str:
+def by_light(model: PatchModel, materials: Materials, chambers: int) -> str:
     table = []
     for kind in get_args(Kind):
         moves: dict[str, list[float]] = {"single": [], "change": []}
         trends = []
         for index in range(chambers):
-            warm, cool = _in_each_light(materials, kind, index, jpeg)
+            warm, cool = _in_each_light(materials, kind, index)
             either_light_each_day = [[early[0], late[1]] for early, late in product((warm, cool), repeat=2)]
             for forest, sites in (("single", [[warm[1]], [cool[1]]]), ("change", either_light_each_day)):
                 moves[forest].append(float(np.ptp([visit.score or 0 for visit in _last(model, sites)])))
@@ -162,7 +161,6 @@ def main() -> None:
     add("--spectra", type=Path, metavar="TABLE")
     add("--patients", type=int, default=300, help="for the table by skin tone")
     add("--chambers", type=int, default=200, help="of each kind, for the light")
-    add("--lossless", action="store_true", help="for the light: leave out JPEG, which rounds colours")
     add("--backs", type=int, default=60, help="for the whole photos")
     args = parser.parse_args()
     reader, materials = PatchReader(args.model), Materials.load(args.skin, args.spectra, held_out=True)
@@ -170,7 +168,7 @@ def main() -> None:
     if args.patients:
         print(f"\n{by_skin(reader.model, materials, args.patients)}")
     if args.chambers:
-        print(f"\n{by_light(reader.model, materials, args.chambers, not args.lossless)}")
+        print(f"\n{by_light(reader.model, materials, args.chambers)}")
     if args.backs:
         print(f"\n{by_photo(reader, materials, args.backs)}")
 

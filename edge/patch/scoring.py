@@ -24,6 +24,10 @@ _TRAINED = (
 )
 
 
+def score_meaning(simulated: bool) -> str:
+    return _SIMULATED if simulated else _TRAINED
+
+
 def describe(model: PatchModel) -> PatchModelUsed:
     return PatchModelUsed(
         model.name,
@@ -31,7 +35,7 @@ def describe(model: PatchModel) -> PatchModelUsed:
         model.single.runtime,
         model.source,
         model.simulated,
-        _SIMULATED if model.simulated else _TRAINED,
+        score_meaning(model.simulated),
         STANDARD_THRESHOLD,
         {forest.name: forest.spec.screening_threshold for forest in (model.single, model.change) if forest},
     )

@@ -12,6 +12,7 @@ from edge.arrays import Array
 from edge.inference.bundle import Bundle, sha256
 from edge.inference.runtimes import RUNTIMES
 from edge.patch.model import KIND, STANDARD_THRESHOLD, ForestName, forest_file, impute, run_in_batches
+from edge.patch.scoring import score_meaning
 from edge.patch.trees import Trees
 from export.forest.arrays import to_trees
 from export.forest.onnx import to_onnx
@@ -119,6 +120,7 @@ def write_bundle(
             "forests": {name: asdict(fitted.spec) for name, fitted in forests.items()},
         },
         training={
+            "limits": score_meaning(dataset.simulated),
             "recipe": asdict(recipe),
             "labels": [asdict(count) for count in dataset.labels.counts],
             "left_out": dataset.selection.left_out,

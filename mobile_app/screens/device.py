@@ -56,7 +56,7 @@ class Models(Screen):
             name = _("{name}, imported") if folder else _("{name}, built in")
             about = [
                 Text(name.format(name=bundle.name)),
-                small(from_edge(str(bundle.training.get("limits", "")))),
+                small(from_edge(bundle.training["limits"])),
             ]
         except SkinreadError as error:
             about = [Note(worded(error), "bad")]

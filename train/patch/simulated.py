@@ -2,6 +2,7 @@
 
 import argparse
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -15,7 +16,7 @@ from train.simulate.canvas import Canvas
 from train.simulate.fields import Rng
 from train.simulate.light import Light
 from train.simulate.patch import Back, Course, Kind
-from train.simulate.patch_scene import tested_tile, tile_photo
+from train.simulate.patch_scene import COOL, WARM, tested_tile, tile_photo
 from train.simulate.sensor import Sensor
 from train.simulate.skin import Materials
 
@@ -26,8 +27,8 @@ CHAMBERS: tuple[Kind, ...] = ("allergic",) * 3 + ("irritant",) + ("negative",) *
 _SHAKE = 6.0
 
 
-def tile_features(rng: Rng, canvas: Canvas, light: Light, sensor: Sensor, jpeg: bool = True) -> Array:
-    rgb = tile_photo(rng, canvas, light, sensor, jpeg)
+def tile_features(rng: Rng, canvas: Canvas, light: Light, sensor: Sensor) -> Array:
+    rgb = tile_photo(rng, canvas, light, sensor)
     values = measure(rgb, np.ones(rgb.shape[:2], np.uint8))
     assert values is not None
     return values
@@ -57,23 +58,24 @@ def patient_rows(materials: Materials, seed: int, patient: int) -> Iterator[list
             ]
 
 
-def jpeg_errors(materials: Materials, seed: int, count: int = 400) -> Array:
-    """For some chambers, how far JPEG moved each feature."""
+def light_errors(materials: Materials, seed: int, count: int = 400) -> Array:
+    """For some chambers, how far each feature moves from cool light to warm, by clipping and JPEG's steps."""
     errors = []
     for index in range(count):
         rng = np.random.default_rng([seed, index, 1])
         tone, course = materials.tones.draw(rng), Course.draw(rng, CHAMBERS[index % len(CHAMBERS)])
         canvas = tested_tile(rng, materials, tone, Back.draw(rng), course).at(HOURS[-1])
-        camera = Light.draw(rng), Sensor.draw(rng, tone.rgb, 0.3)
-        lossy, exact = (
-            tile_features(np.random.default_rng(index), canvas, *camera, on) for on in (True, False)
+        light, sensor = Light.draw(rng), Sensor.draw(rng, tone.rgb, 0.3)
+        warm, cool = (
+            tile_features(np.random.default_rng(index), canvas, light, replace(sensor, white_balance=balance))
+            for balance in (WARM, COOL)
         )
-        errors.append(lossy - exact)
+        errors.append(warm - cool)
     return np.array(errors)
 
 
 def shaken(rows: Iterable[list[object]], errors: Array, seed: int) -> Iterator[list[object]]:
-    """With noise shaped like `errors`, but stronger, so that a forest learns no step that JPEG can cross."""
+    """With noise like `errors`, but stronger, so that the light crosses no step that a forest learns."""
     rng, spread = np.random.default_rng(seed), (errors - errors.mean(axis=0)) / np.sqrt(len(errors))
     for row in rows:
         noise = _SHAKE * rng.standard_normal(len(spread)) @ spread
@@ -91,7 +93,7 @@ def main() -> None:
     materials = Materials.load(args.skin, args.spectra)
     patients = trange(args.patients, disable=None)
     rows = (row for one in patients for row in patient_rows(materials, args.seed, one))
-    write_csv(args.out, HEADER, shaken(rows, jpeg_errors(materials, args.seed), args.seed))
+    write_csv(args.out, HEADER, shaken(rows, light_errors(materials, args.seed), args.seed))
 
 
 if __name__ == "__main__":

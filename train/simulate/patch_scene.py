@@ -125,13 +125,11 @@ def tested_tile(rng: Rng, materials: Materials, tone: Tone, back: Back, course: 
     return Tested(canvas, back, chambers)
 
 
-def tile_photo(rng: Rng, canvas: Canvas, light: Light, sensor: Sensor, jpeg: bool = True) -> Array:
+def tile_photo(rng: Rng, canvas: Canvas, light: Light, sensor: Sensor) -> Array:
     """The tile as the reader unwraps it: a little off centre, and at the reader's resolution."""
     radiance = shade(canvas, light, 1 / log_uniform(rng, 90, 600))
     photo_px = round(TILE_MM * log_uniform(rng, 6, 12))
-    rgb = expose(rng, cv2.resize(radiance, (photo_px, photo_px)), sensor)
-    if jpeg:
-        rgb = compressed(rgb, sensor.jpeg_quality)
+    rgb = compressed(expose(rng, cv2.resize(radiance, (photo_px, photo_px)), sensor), sensor.jpeg_quality)
     side_px = TILE_MM * PX_PER_MM
     move = np.column_stack([np.eye(2), (rng.normal(0, _AIM_MM, 2) * PX_PER_MM).round()])
     tile = cv2.resize(rgb, (side_px, side_px), interpolation=cv2.INTER_AREA)

@@ -2,11 +2,11 @@ import numpy as np
 import pytest
 
 from edge.patch.features import FEATURES, REDNESS
-from train.patch.simulated import jpeg_errors, shaken
+from train.patch.simulated import light_errors, shaken
 
 
-def test_training_rows_are_shaken_as_jpeg_shakes_them_but_more(materials):
-    errors, redness = jpeg_errors(materials, 0, count=8), FEATURES.index(REDNESS)
+def test_training_rows_are_shaken_as_the_light_shakes_them_but_more(materials):
+    errors, redness = light_errors(materials, 0, count=8), FEATURES.index(REDNESS)
     assert 0 < errors[:, redness].std() < 0.05
     rows = list(shaken([["sim-1", "+", *[1.0] * len(FEATURES)]] * 2000, errors, 0))
     assert {tuple(row[:2]) for row in rows} == {("sim-1", "+")}
