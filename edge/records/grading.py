@@ -25,6 +25,7 @@ GRADES: dict[Grade, str] = {
     "+++": "extreme positive",
 }
 _SETTLE = timedelta(minutes=10)
+_LEAST_WORN = timedelta(hours=40)
 
 
 def is_valid(test: PatchTest, index: int) -> bool:
@@ -101,6 +102,12 @@ def grading_notices(test: PatchTest) -> Iterator[Notice]:
     if test.days and not is_complete(test):
         yield Notice(
             "incomplete", "A reading before 72 h can't rule out a reaction. Read again at 72 or 96 h."
+        )
+    if test.applied and test.removed and test.removed - test.applied < _LEAST_WORN:
+        hours = (test.removed - test.applied) // timedelta(hours=1)
+        yield Notice(
+            "short-occlusion",
+            f"The strips were on for {hours} h, and not the usual 48. A weak allergy may not show.",
         )
     if test.removed and any(day.at and day.at - test.removed < _SETTLE for day in test.days):
         yield Notice(

@@ -69,6 +69,12 @@ def remove_strips(test: PatchTest, lifted: Sequence[int] = (), at: datetime | No
     return edit(test, removed=at, lifted=tuple(sorted(set(lifted))))
 
 
+def undo_removal(test: PatchTest) -> PatchTest:
+    if test.days:
+        raise SkinreadError("out-of-order", "The test has been read since. Remove its readings first.")
+    return edit(test, removed=None, lifted=())
+
+
 def add_day(test: PatchTest, photo: NewPhoto | None = None, at: datetime | None = None) -> PatchTest:
     """A reading, at the photo's time if there is one. On a day already read it replaces the photo."""
     if test.applied is None or test.removed is None:

@@ -7,6 +7,7 @@ from datetime import datetime
 from itertools import count
 
 from edge.errors import SkinreadError
+from edge.imaging.locate import open_and_locate
 from edge.imaging.photo import PhotoBytes
 from edge.imaging.skin import BodySite, Setup
 from edge.panels import Panel
@@ -51,6 +52,22 @@ def add_photo(test: PrickTest, photo: NewPhoto) -> PrickTest:
     used = {capture.name for capture in test.captures} | {read.file for read in test.machine.photos}
     name = next(name for number in count(1) if (name := f"photo {number}") not in used)
     return edit(test, captures=(*test.captures, replace(photo.capture, name=name)), stale=True)
+
+
+def retake(test: PrickTest, name: str, photo: NewPhoto) -> PrickTest:
+    """As `add_photo`, in place of the photo `name`, unless that shows a strip which the new one lacks."""
+    added = add_photo(test, photo)
+    shown = {scale.strip for read in test.machine.photos if read.file == name for scale in read.scales}
+    needed = shown & {site.strip for site in test.panel.sites}
+    return remove_photo(added, name) if not needed or needed <= _strips_in(photo, test.setup) else added
+
+
+def _strips_in(photo: NewPhoto, setup: Setup) -> set[int]:
+    try:
+        _, skins = open_and_locate(PhotoBytes(photo.capture.name, photo.content), setup, 0)
+    except SkinreadError:
+        return set()
+    return {skin.strip.number for skin in skins if skin.strip}
 
 
 def remove_photo(test: PrickTest, name: str) -> PrickTest:

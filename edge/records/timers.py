@@ -75,6 +75,9 @@ def timing_notices(test: PrickTest) -> Iterator[Notice]:
                 site.control == "histamine" and _HISTAMINE_PEAK_MINUTES <= minutes <= test.read_minutes[1]
             )
             off["ready" if at_peak else _phase(test, minutes)].append(minutes)
+    read = (index for index in range(len(test.reading.sites)) if read_at(test, index))
+    if test.started and not all(timer_of(test, index) for index in read):
+        yield Notice("untimed", "No timer was started for some sites, so their reading time is unknown.")
     window = "{:g} to {:g} min".format(*test.read_minutes)
     if early := off["early"]:
         yield Notice(

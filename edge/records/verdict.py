@@ -1,5 +1,6 @@
 """Whether a photo will do, told while it can still be retaken."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal
 
@@ -12,7 +13,7 @@ from edge.records.timers import timing_notices
 
 _OF_A_PHOTO = {
     *ADVICE,
-    *("curve-unknown", "arm-assumed", "arm-size-differs"),
+    *("curve-unknown", "arm-assumed", "arm-size-differs", "strip-not-in-panel"),
     *("not-aligned", "place-assumed", "corners-disagree", "corners-mirrored"),
 }
 
@@ -42,13 +43,22 @@ def verdict(test: SkinTest, photo: str) -> Verdict:
     ]
     if isinstance(test, PrickTest):
         states = _prick_states(test, photo)
-        notices += timing_notices(test)
+        notices += [*timing_notices(test), *_disagreements(test)]
         missing = {site.strip for site in test.reading.sites if "not-located" in site.reasons}
     else:
         states, missing = _patch_states(test, photo), set()
         notices += [one for one in grading_notices(test) if one.code == "too-early"]
     unread = states.count("unreadable")
     return Verdict(len(states) - unread, unread, tuple(sorted(missing)), tuple(notices))
+
+
+def _disagreements(test: PrickTest) -> Iterator[Notice]:
+    if names := [site.allergen for site in test.reading.sites if "photos-disagree" in site.reasons]:
+        yield Notice(
+            "photos-disagree",
+            f"Two photos of one strip disagree at {', '.join(names)}. "
+            "Remove any that is of another arm or patient.",
+        )
 
 
 def _prick_states(test: PrickTest, photo: str) -> list[str]:

@@ -36,8 +36,7 @@ def receive(
     def job() -> None:
         new, test = photo(), case.test
         if isinstance(test, PrickTest):
-            test = prick.add_photo(test, new)
-            case.save(prick.remove_photo(test, replacing) if replacing else test, new)
+            case.save(prick.retake(test, replacing, new) if replacing else prick.add_photo(test, new), new)
         else:
             case.save(patch.add_day(test, new), new)
         if saved:

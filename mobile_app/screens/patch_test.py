@@ -75,7 +75,7 @@ class PatchSteps(CaseScreen[PatchTest]):
         def question() -> None:
             assert self.test.applied
             hours = (self.clinic.now() - self.test.applied) // timedelta(hours=1)
-            said = _("They have been on for {n} h. This can't be taken back.").format(n=hours)
+            said = _("They have been on for {n} h.").format(n=hours)
             confirm(_("Are the strips off?"), said, _("They are off"), off)
 
         return [Item(_("Strips on"), shown_time(self.test.applied), change), *self.due()], [
@@ -90,6 +90,7 @@ class PatchSteps(CaseScreen[PatchTest]):
         grade = partial(routes.show, self.app, self.case, reviewing=True)
         return [
             Item(_("Strips"), times, change),
+            None if test.days else Button(_("They are still on"), self.saving(patch.undo_removal)),
             heading(_("Readings")),
             *map(self.day_item, test.days),
             *self.due(),

@@ -1,15 +1,14 @@
 """The verdict on a photo, given at once, while the wheals are still there."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from kivy.uix.widget import Widget
 
-from edge.errors import Notice, SkinreadError
+from edge.errors import SkinreadError
 from edge.imaging.preview import Preview, check_frame
-from edge.records import patch, prick, timers
+from edge.records import patch, prick
 from edge.records.record import PrickTest
 from edge.records.verdict import verdict
 from mobile_app import faults
@@ -107,8 +106,6 @@ class PhotoCheck(CaseScreen[Any]):
 
     def judged(self, retake: "partial[Button]") -> tuple[list[Child], list[Child]]:
         told = verdict(self.test, self.name)
-        if isinstance(self.test, PrickTest):
-            told = replace(told, notices=(*_mix_ups(self.test, self.name), *told.notices))
         read = ngettext("{n} site read", "{n} sites read", told.read)
         unread = ngettext("{n} site can't be read", "{n} sites can't be read", told.unread)
         headline = {
@@ -117,8 +114,6 @@ class PhotoCheck(CaseScreen[Any]):
             "bad": Note(unread if told.unread else _("No site is read from this photo"), "bad", True),
         }[told.grade]
         notes: list[Child] = [headline, *(Note(worded(notice)) for notice in told.notices)]
-        if isinstance(self.test, PrickTest) and _is_untimed(self.test, self.name):
-            notes.append(Note(_("No timer was started for this strip, so the reading time is unknown.")))
         if told.missing:
             strips = ", ".join(map(str, told.missing))
             notes.append(Note(_("Still to photograph: strip {strips}").format(strips=strips), "info"))
@@ -143,27 +138,3 @@ class PhotoCheck(CaseScreen[Any]):
             else patch.remove_photo(test, self.name)
         )
         self.save(rest, lambda: routes.show(self.app, self.case))
-
-
-def _mix_ups(test: PrickTest, photo: str) -> list[Notice]:
-    """The reading's signs that this is the wrong strip or the wrong arm."""
-    others = tuple(f"{one.name}: " for one in test.captures if one.name != photo)
-    found = [
-        one
-        for one in test.reading.warnings
-        if one.code == "strip-not-in-panel" and not one.message.startswith(others)
-    ]
-    if names := [site.allergen for site in test.reading.sites if "photos-disagree" in site.reasons]:
-        said = _("Two photos of one strip disagree at {names}. Remove any that is of another arm or patient.")
-        found.append(Notice("photos-disagree", said.format(names=", ".join(names))))
-    return found
-
-
-def _is_untimed(test: PrickTest, photo: str) -> bool:
-    reading = test.machine
-    return any(
-        site.photo is not None
-        and reading.photos[site.photo].file == photo
-        and not timers.timer_of(test, index)
-        for index, site in enumerate(reading.sites)
-    )

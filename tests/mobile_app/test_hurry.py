@@ -119,7 +119,7 @@ def test_the_verdict_tells_of_a_wrong_strip_or_another_arm(nurse, shoot_strip):
 def test_a_forgotten_timer_is_told_and_its_time_can_be_typed(nurse, shoot_strip):
     nurse.prick("europe-inhalant", minutes=17)
     nurse.photograph(shoot_strip({5: 8}, number=2, seed=2).path)
-    assert nurse.sees("No timer was started for this strip")
+    assert nurse.sees("No timer was started for some sites")
     nurse.tap("←", "Start right arm")
     nurse.tap_widget([one for one in nurse.widgets() if getattr(one, "text", "") == "Change"][1])
     nurse.tap("Type the time")

@@ -12,6 +12,7 @@ def strips_on(nurse):
 
 def test_two_visits_with_a_restart_between_them(nurse, tmp_path):
     strips_on(nurse)
+    nurse.tap("Strips are off", "They are off", "They are still on")
     nurse.wait(hours=47.7)
     nurse.tap("Strips are off", "They are off", "10  paraben mix", "It lifted")
     nurse.wait(minutes=18)

@@ -8,7 +8,7 @@ from edge.imaging.photo import load_photo
 from edge.prick.corrections import Correction, apply, blank_reading, redraw, remove_stray, ruler, strays
 from edge.prick.tap import outline_tapped
 from edge.records import panels, prick, review, signing, timers
-from edge.records.photos import set_corners, set_scale
+from edge.records.photos import set_corners, set_scale, take_photo
 from edge.records.record import edit
 from tests.edge.records.clinic import SIGNER
 
@@ -194,6 +194,23 @@ def test_a_second_arm_keeps_the_first_arms_corrections(clinic, arm, shoot_strip,
         second.reading.sites[11].longest_mm,
     )
     assert alone.reading.sites[MILK].state == "unreadable"
+
+
+def test_a_retake_replaces_a_photo_only_with_one_of_the_same_strip(clinic, arm, shoot_strip, shoot, reader):
+    test = clinic.photographed(clinic.pricked("europe-inhalant"), arm.path, reader)
+
+    def kept(taken):
+        retaken = prick.retake(test, "photo 1", take_photo(taken.path, clinic.at))
+        return [capture.name for capture in retaken.captures]
+
+    assert kept(shoot_strip({1: 7}, seed=4)) == ["photo 2"]
+    assert kept(shoot_strip({1: 7}, number=2)) == kept(shoot()) == ["photo 1", "photo 2"]
+
+
+def test_a_strip_that_was_read_with_no_timer_is_told_to_the_signer(clinic, arm, reader):
+    test = clinic.photographed(clinic.pricked(), arm.path, reader)
+    assert "untimed" not in codes(signing.notices(test))
+    assert "untimed" in codes(signing.notices(replace(test, timers=())))
 
 
 def test_moved_corners_drop_outlines_keep_ruler_values_and_ask_again(clinic, arm, reader):

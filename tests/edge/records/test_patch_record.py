@@ -40,6 +40,17 @@ def test_the_steps_come_in_order(clinic, refused):
         patch.set_panel(test, PATCH_PANEL)
 
 
+def test_strips_taken_off_early_are_told_and_a_slip_can_be_undone(clinic, refused):
+    on = patch.apply_strips(patch.start(clinic.patient, PATCH_PANEL, Settings(), clinic.at), True, clinic.at)
+    off = patch.remove_strips(on, [LIFTED], clinic.wait(hours=20))
+    assert codes(signing.notices(off)) == ["short-occlusion"]
+    assert patch.undo_removal(off) == on
+    read = by_hand(clinic, (72, {}))
+    assert not signing.notices(read)
+    with refused("out-of-order"):
+        patch.undo_removal(read)
+
+
 def test_a_lifted_chamber_is_never_negative(clinic, refused):
     test = by_hand(clinic, (72, {}))
     assert grading.final_grade(test, LIFTED) is None
