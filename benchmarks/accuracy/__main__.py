@@ -37,7 +37,7 @@ def main() -> None:
     parser.add_argument("benchmark", choices=BENCHMARKS)
     parser.add_argument("--scenes", type=int)
     parser.add_argument(
-        "--first-seed", type=int, default=40_000, help="thresholds were set on seeds below the default"
+        "--first-seed", type=int, default=50_000, help="thresholds were set on seeds below the default"
     )
     parser.add_argument("--model", default=DEFAULT_MODEL)
     parser.add_argument(

@@ -10,7 +10,7 @@ import numpy as np
 from edge.arrays import Array
 from edge.imaging.grid import SiteGrid
 from edge.panels import PanelSite
-from edge.prick.examine import Found
+from edge.prick.finding import Found
 
 # Distances from a site, as shares of the spacing between sites.
 _AT_SITE = 0.28

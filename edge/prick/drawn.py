@@ -10,7 +10,7 @@ from edge.errors import SkinreadError
 from edge.imaging.skin import Skin
 from edge.imaging.surface import Surface
 from edge.imaging.unwrap import GRAZING
-from edge.prick.examine import Found
+from edge.prick.finding import Found
 from edge.prick.intervals import size_of
 from edge.prick.measure import has_pseudopods, measure
 from edge.prick.observe import describe_wheal

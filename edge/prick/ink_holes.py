@@ -92,7 +92,10 @@ def _across_a_faint_line(one: Array, other: Array, density: Array) -> Array | No
         cv2.drawContours(np.zeros(dark.shape, np.uint8), [hole], 0, 1, cv2.FILLED, offset=(-left, -top))
         for hole in (one, other)
     ]
-    both, disc = parts[0] | parts[1], cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (reach_px, reach_px))
+    both, disc = (
+        cv2.bitwise_or(parts[0], parts[1]),
+        cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (reach_px, reach_px)),
+    )
     whole = cv2.morphologyEx(both, cv2.MORPH_CLOSE, disc)
     contours, _ = cv2.findContours(whole, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_NONE)
     between, *rims = (

@@ -16,10 +16,13 @@ from edge.imaging.skin import Setup, Skin
 from edge.panels import Panel
 from edge.prick import ink_holes
 from edge.prick.attribute import Claim, Placed, attribute, beyond_the_ends, flag_shifted
-from edge.prick.examine import Found, Look, Method, examine
+from edge.prick.examine import examine
+from edge.prick.finding import Found
 from edge.prick.layout import extent_to_read, place_sites
+from edge.prick.look import Look
 from edge.prick.reading import Line, PhotoRead, Scale, Wheal
 from edge.prick.site import Observation, shown
+from edge.prick.window import Method
 from edge.timing import stage
 
 _ADVISED_SPACING_MM = 19.0  # 2 cm, less what a hand-placed corner may be out by

@@ -13,7 +13,6 @@ from edge.imaging.skin import BodySite, Setup
 from edge.inference.bundle import open_bundle
 from edge.inference.runtimes import RUNTIMES, choose_runtime, choose_threads
 from edge.panels import Panel, PanelSite
-from edge.prick.examine import Method
 from edge.prick.layout import corners_by_photo
 from edge.prick.observe import Observed, Sighted, Task, observe
 from edge.prick.reading import ModelUsed, Reading, stray_warnings
@@ -21,6 +20,7 @@ from edge.prick.rules import DEFAULT_RULE, check_options
 from edge.prick.scoring import score_sites
 from edge.prick.segment import KIND, NetworkSpec
 from edge.prick.site import Observation
+from edge.prick.window import Method
 
 DEFAULT_MODEL = "compact"
 

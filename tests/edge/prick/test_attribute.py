@@ -4,7 +4,7 @@ import pytest
 from edge.imaging.grid import SiteGrid
 from edge.panels import PanelSite
 from edge.prick.attribute import Placed, attribute
-from edge.prick.examine import Found
+from edge.prick.finding import Found
 from edge.prick.measure import measure
 from edge.prick.ruler import ruler_size
 

@@ -107,11 +107,16 @@ def test_an_unsure_wheal_between_two_sites_has_both_felt(reader, shoot_strip, mo
     assert [number for number, site in enumerate(sites, 1) if "faint" in site.reasons] == [3, 4]
 
 
-def test_a_smudge_over_a_small_wheal_with_a_faint_flare_is_unreadable(reader, shoot_strip, monkeypatch):
-    monkeypatch.setattr(Redness, "at", lambda *_: 0.08)
-    monkeypatch.setattr(Visibility, "detail_at", lambda *_: 0.78)
+@pytest.mark.parametrize(
+    ("redness", "detail", "reason"),
+    [(0.08, 0.78, "no-edge"), (-0.25, 0.95, "covered")],
+    ids=["a smudge over a small wheal", "gauze on pale skin"],
+)
+def test_what_nearly_passes_for_skin_is_unreadable(reader, shoot_strip, monkeypatch, redness, detail, reason):
+    monkeypatch.setattr(Redness, "at", lambda *_: redness)
+    monkeypatch.setattr(Visibility, "detail_at", lambda *_: detail)
     site = reader.read(shoot_strip({}).path, FOODS).sites[2]
-    assert (site.state, site.reasons) == ("unreadable", ("no-edge",))
+    assert (site.state, site.reasons) == ("unreadable", (reason,))
 
 
 @pytest.mark.parametrize(
