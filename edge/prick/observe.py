@@ -1,9 +1,10 @@
 """From one photo to its wheals, and to what it shows of each site."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import closing
 from dataclasses import dataclass
 from functools import partial
-from itertools import compress
+from itertools import compress, islice
 
 import numpy as np
 
@@ -11,18 +12,18 @@ from edge.arrays import Array, Point
 from edge.errors import Notice
 from edge.imaging.grid import Corners, column_lines_px
 from edge.imaging.locate import open_and_locate
-from edge.imaging.photo import PhotoSource
+from edge.imaging.photo import Photo, PhotoSource
 from edge.imaging.skin import Setup, Skin
 from edge.panels import Panel
 from edge.prick import ink_holes
 from edge.prick.attribute import Claim, Placed, attribute, beyond_the_ends, flag_shifted
-from edge.prick.examine import examine
+from edge.prick.examine import Examined, examine
 from edge.prick.finding import Found
 from edge.prick.layout import extent_to_read, place_sites
 from edge.prick.look import Look
 from edge.prick.reading import Line, PhotoRead, Scale, Wheal
 from edge.prick.site import Observation, shown
-from edge.prick.window import Method
+from edge.prick.window import Method, opened, plan_windows
 from edge.timing import stage
 
 _ADVISED_SPACING_MM = 19.0  # 2 cm, less what a hand-placed corner may be out by
@@ -63,35 +64,47 @@ def observe(task: Task, panel: Panel | None, setup: Setup, method: Method) -> Ob
     wheals: list[Wheal] = []
     sites: list[Sighted] = []
     warnings = [notice for skin in skins for notice in skin.notices]
-    for skin, placed in zip(skins, layouts, strict=True):
-        extent_mm, ends = extent_to_read(photo, skin, placed), beyond_the_ends(placed)
-        examined = examine(
-            photo,
-            skin,
-            extent_mm,
-            [p.at_mm for p in placed],
-            [e.at_mm for e in ends],
-            method,
-            partial(_are_anothers, skin=skin, skins=skins),
-        )
+    every = _examine_each(photo, skins, layouts, method)
+    for skin, placed, examined in zip(skins, layouts, every, strict=True):
         with stage("sites"):
             found = _in_reading_order(examined.wheals, skin)
             anothers = [wheal.anothers for wheal in found]
             claims = attribute(found, placed, anothers)
-            flag_shifted(claims, compress(ends, examined.reacting))
+            flag_shifted(claims, compress(beyond_the_ends(placed), examined.reacting))
             numbers = {}
             for index, wheal in enumerate(found):
                 if not anothers[index]:
                     numbers[index] = task.first_number + len(wheals)
                     wheals.append(describe_wheal(wheal, skin, numbers[index], task.index))
-            for place, look, claim in zip(placed, examined.looks, claims, strict=True):
+            for place, look, facing, claim in zip(
+                placed, examined.looks, examined.facings, claims, strict=True
+            ):
                 owned = None if claim.wheal is None else (numbers[claim.wheal], found[claim.wheal])
-                facing = float(skin.surface.facing(place.at_mm[:1], place.at_mm[1:])[0])
                 sites.append(Sighted(_observation(place, look, claim, owned, skin, task.index), facing))
         warnings += examined.warnings + _layout_warnings(skin, placed, panel, bool(task.corners))
     return Observed(
         PhotoRead(str(task.path), photo.size_px, tuple(map(_scale, skins))), wheals, sites, warnings
     )
+
+
+def _examine_each(
+    photo: Photo, skins: Sequence[Skin], layouts: Sequence[Sequence[Placed]], method: Method
+) -> list[Examined]:
+    plans = [
+        plan_windows(photo, skin, extent_to_read(photo, skin, placed), method)
+        for skin, placed in zip(skins, layouts, strict=True)
+    ]
+    with closing(opened([plan for own in plans for plan in own])) as windows:
+        return [
+            examine(
+                skin,
+                islice(windows, len(own)),
+                [place.at_mm for place in placed],
+                [end.at_mm for end in beyond_the_ends(placed)],
+                partial(_are_anothers, skin=skin, skins=skins),
+            )
+            for skin, placed, own in zip(skins, layouts, plans, strict=True)
+        ]
 
 
 def _in_reading_order(wheals: Sequence[Found], skin: Skin) -> list[Found]:

@@ -94,12 +94,10 @@ class PrickReader:
 
         if panel and not panel.names_strips:
             _check_one_strip(observed, panel)
-        sighted = [view for photo in observed for view in photo.sites]
-        observations = (
-            [_own(site, [s for s in sighted if s.observation.site == site]) for site in panel.sites]
-            if panel
-            else []
-        )
+        sighted: dict[PanelSite, list[Sighted]] = {}
+        for seen in (seen for photo in observed for seen in photo.sites):
+            sighted.setdefault(seen.observation.site, []).append(seen)
+        observations = [_own(site, sighted.get(site, ())) for site in (panel.sites if panel else ())]
         scored = score_sites(observations, rule, age_months)
         wheals = tuple(wheal for photo in observed for wheal in photo.wheals)
         return Reading(
