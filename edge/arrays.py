@@ -24,3 +24,10 @@ def percentile(values: Array, percent: float) -> float:
 def following(points: Array) -> Array:
     """The next of each point round a closed outline."""
     return np.concatenate([points[1:], points[:1]])
+
+
+def median(values: Array, axis: int = 0) -> Array:
+    """NumPy's own imports its masked arrays on first use, which slows a cold start."""
+    ordered, count = np.sort(values, axis), values.shape[axis]
+    middle: Array = ordered.take([(count - 1) // 2, count // 2], axis).mean(axis)
+    return middle

@@ -11,7 +11,7 @@ from itertools import combinations
 import cv2
 import numpy as np
 
-from edge.arrays import Array
+from edge.arrays import Array, median, percentile
 from edge.imaging.colour import to_opponents
 from edge.imaging.paper import Strip
 from edge.imaging.photo import Photo
@@ -69,7 +69,7 @@ def find_silhouette(photo: Photo, sighting: Sighting, others: Sequence[Sighting]
         lines = [line for line in lines if abs(line.normal @ across) > np.cos(0.7 * _MOST_TAPER)]
         clear_mm = np.where(fan.stepped.any(axis=1), fan.stepped.argmax(axis=1) * _STEP_MM, fan.reaches_mm)
         sides = (_RAYS @ across, -_RAYS @ across)
-        too_broad = sum(np.percentile((clear_mm * side)[side > 0.8], 70) for side in sides) > _BROADEST_ARM_MM
+        too_broad = sum(percentile((clear_mm * side)[side > 0.8], 70) for side in sides) > _BROADEST_ARM_MM
     pairs = [
         pair
         for pair in combinations(lines, 2)
@@ -138,7 +138,7 @@ def _lines(fan: _Fan) -> list[_Line]:
         normal = along[::-1] * [1, -1] * np.sign((along[::-1] * [1, -1]) @ through)
         distance_mm = float(normal @ through)
         near |= left & (np.abs(points_mm @ normal - distance_mm) < _ON_LINE_MM)
-        spread_mm = np.percentile(points_mm[near] @ along, [3, 97])
+        spread_mm = np.array([percentile(points_mm[near] @ along, end) for end in (3, 97)])
         if np.ptp(spread_mm) > 40 and _holds_all_along(fan, normal, distance_mm, rays[near]):
             ends_mm = normal * distance_mm + np.outer(spread_mm, along)
             lines.append(_Line(normal, distance_mm, ends_mm, weights[near].sum()))
@@ -154,4 +154,4 @@ def _holds_all_along(fan: _Fan, normal: Array, distance_mm: float, hit: Array) -
     if len(crossing) <= 10 or np.isin(crossing, hit).mean() < 0.45:
         return False
     changes = fan.change[crossing, np.rint(distance_mm / squareness[crossing] / _STEP_MM).astype(int)]
-    return bool(_is_edge(np.median(changes, axis=0)[None, None]).all())
+    return bool(_is_edge(median(changes, axis=0)[None, None]).all())

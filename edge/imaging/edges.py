@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from edge.arrays import Array
+from edge.arrays import Array, median
 from edge.imaging.colour import to_linear
 from edge.imaging.photo import Photo
 
@@ -69,7 +69,7 @@ def trace_sides(photo: Photo, corners_px: Array, reach: float, bow_px: Array | N
         return on_side(along, curve @ powers), tangents / np.linalg.norm(tangents, axis=-1, keepdims=True)
 
     points_px, tangents = points_and_tangents(_REPORTED)
-    spread = np.median(weight.sum(axis=-1) / peak[..., 0], axis=-1) * 2 / (_PROFILE - 1)
+    spread = median(weight.sum(axis=-1) / peak[..., 0], axis=-1) * 2 / (_PROFILE - 1)
     blur_px = np.interp(spread, _SPREADS, _BLURS) * offsets_px[..., -1]
     return Sides(
         corners_px=_meet(*points_and_tangents(np.array([-1.0, 1.0]))),

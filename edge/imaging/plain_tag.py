@@ -5,7 +5,7 @@ from dataclasses import replace
 import cv2
 import numpy as np
 
-from edge.arrays import Array
+from edge.arrays import Array, median, percentile
 from edge.imaging.colour import could_be_skin, to_linear, to_srgb
 from edge.imaging.edges import Sides, trace_sides
 from edge.imaging.paper import TAG_MM, Tag, rectangle
@@ -62,7 +62,7 @@ def _unshaded(photo: Photo, quad_px: Array) -> Photo:
     """A view that shows each pixel's share of the tag's colour against the skin's, in light or in shade."""
     centre_px = quad_px.mean(axis=0)
     rim_px = np.vstack([quad_px, (quad_px + np.roll(quad_px, 1, axis=0)) / 2]) - centre_px
-    colours = np.median(to_linear(photo.sample(centre_px + np.array([0.6 * rim_px, 1.2 * rim_px]))), axis=1)
+    colours = median(to_linear(photo.sample(centre_px + np.array([0.6 * rim_px, 1.2 * rim_px]))), axis=1)
     unmix = np.linalg.pinv(colours).astype(np.float32)
 
     def share(stored: Array) -> Array:
@@ -115,12 +115,11 @@ def _sighting(photo: Photo, quad_px: Array, print_scale: float) -> Sighting | No
         + 5
     )
     shares = inside / inside.sum(axis=1, keepdims=True)
-    plain = np.percentile(np.abs(shares - np.median(shares, axis=0)).sum(axis=1), 75) < 0.12
+    plain = percentile(np.abs(shares - median(shares, axis=0)).sum(axis=1), 75) < 0.12
     # Rounded shapes leave skin where the traced corners would be.
     tips = colours(rectangle((0, 0), 27 * print_scale)).astype(float) + 5
     pointed = (
-        np.sort(np.abs(tips / tips.sum(axis=1, keepdims=True) - np.median(shares, axis=0)).sum(axis=1))[2]
-        < 0.15
+        np.sort(np.abs(tips / tips.sum(axis=1, keepdims=True) - median(shares, axis=0)).sum(axis=1))[2] < 0.15
     )
     on_skin = could_be_skin(colours(sighting.skin_beside_mm())).mean() > 0.45
     return sighting if straight and plain and pointed and on_skin else None

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from edge.arrays import Array, Point
+from edge.arrays import Array, Point, median
 from edge.errors import Notice, SkinreadError
 from edge.imaging.markers import find_markers
 from edge.imaging.photo import Photo
@@ -35,7 +35,7 @@ def check_frame(rgb: Array) -> Preview:
     if not found:
         return Preview((), False, _NO_TAG)
     sharp = all(
-        np.median(seen.sides.blur_px) <= np.hypot(BLUR_MM * seen.px_per_mm, _LENS_BLUR_PX) for seen in found
+        median(seen.sides.blur_px) <= np.hypot(BLUR_MM * seen.px_per_mm, _LENS_BLUR_PX) for seen in found
     )
     outlines_px = (seen.roughly_px(seen.place(seen.paper.outline_mm)).tolist() for seen in found)
     return Preview(

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from edge.arrays import median
 from edge.errors import Notice
 from edge.imaging.visibility import Visibility
 
@@ -68,7 +69,7 @@ def photo_warnings(view: Visibility) -> list[Notice]:
 
 def _faults(view: Visibility) -> Iterator[str]:
     skin, origin_mm = view.skin, np.zeros(2)
-    if np.median(view.blur_mm) > BLUR_MM:
+    if median(view.blur_mm) > BLUR_MM:
         yield "blur"
     if np.ptp(view.rgb[::4, ::4], axis=2).max() <= 1:
         yield "no-colour"

@@ -6,7 +6,7 @@ from functools import cached_property
 import cv2
 import numpy as np
 
-from edge.arrays import Array
+from edge.arrays import Array, median
 from edge.imaging.edges import Sides
 from edge.imaging.paper import Paper
 
@@ -49,7 +49,7 @@ class Sighting:
             self.sides.corners_px - np.roll(self.sides.corners_px, 1, axis=1), axis=-1
         )
         side_mm = np.linalg.norm(self.squares_mm[0, 0] - self.squares_mm[0, 1])
-        return float(np.median((lengths_px[:, :2] + lengths_px[:, 2:]).max(axis=1) / 2) / side_mm)
+        return float(median((lengths_px[:, :2] + lengths_px[:, 2:]).max(axis=1) / 2) / side_mm)
 
     def skin_beside_mm(self) -> Array:
         """Points just off the paper, next to the squares that were seen: nothing covers the skin there."""

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from edge.arrays import Array
+from edge.arrays import Array, median
 from edge.imaging.colour import to_linear
 from edge.imaging.paper import Strip, rectangle
 from edge.imaging.photo import Photo
@@ -22,7 +22,7 @@ def light_rgb(photo: Photo, sighting: Sighting | None) -> Array | None:
 
     def colour(points_mm: Array) -> Array:
         return np.asarray(
-            np.median(photo.sample(sighting.roughly_px(points_mm.reshape(1, -1, 2)))[0], axis=0), np.uint8
+            median(photo.sample(sighting.roughly_px(points_mm.reshape(1, -1, 2)))[0], axis=0), np.uint8
         )
 
     # The margin round a marker is bare paper, whose white no printer changes.

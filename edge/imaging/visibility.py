@@ -6,7 +6,7 @@ from functools import cached_property
 import cv2
 import numpy as np
 
-from edge.arrays import Array, percentile
+from edge.arrays import Array, median, percentile
 from edge.imaging.colour import to_opponents
 from edge.imaging.photo import UNDECODED_GREY, Photo
 from edge.imaging.skin import Skin
@@ -67,7 +67,7 @@ class Visibility:
             pixels = self.photo.sample(sighting.roughly_px(sighting.skin_beside_mm())[None])[0]
         else:
             pixels = self.rgb[::2, ::2].reshape(-1, 3)
-        return np.asarray(np.median(pixels, axis=0), np.uint8)
+        return np.asarray(median(pixels, axis=0), np.uint8)
 
     @cached_property
     def foreign(self) -> Array:
