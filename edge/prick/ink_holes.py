@@ -12,6 +12,7 @@ PX_PER_MM = 8.0
 WIDEST_LINE_MM = 2.2
 _SIZES_MM = (1.0, 45.0)
 _FAINT_LINE = 0.7  # of the ring's own ink
+_SLASHED_ZERO_MM = 2.6  # its widest; its halves are what tell it from a ring
 _RIM = np.ones((9, 9), np.uint8)
 
 
@@ -102,7 +103,8 @@ def _across_a_faint_line(one: Array, other: Array, density: Array) -> Array | No
         percentile(dark[mask], 75) if mask.any() else 0.0
         for mask in (whole > both, *(cv2.dilate(part, _RIM) > whole for part in parts))
     )
-    if len(contours) > 1 or between >= _FAINT_LINE * min(rims):
+    narrow = min(cv2.minAreaRect(contours[0])[1]) < _SLASHED_ZERO_MM * PX_PER_MM
+    if len(contours) > 1 or narrow or between >= _FAINT_LINE * min(rims):
         return None
     outline: Array = contours[0][:, 0] + np.array([left, top])
     return outline
