@@ -18,7 +18,7 @@ _OWNED = 0.55
 _NEAR = 0.8
 _MOST_OFF_MM = 7.0
 _WORTH_A_FLAG_MM = 2.0
-_SHIFT_PROOF_MM = 3.0
+_CLEAR_MM = 3.0
 
 
 @dataclass(frozen=True)
@@ -76,7 +76,14 @@ def attribute(wheals: Sequence[Found], placed: Sequence[Placed], anothers: Seque
     spacings_mm = np.array([place.grid.spacing_mm for place in placed])
     tolerances_mm = np.minimum(_AT_SITE * spacings_mm, _MOST_OFF_MM)
 
-    for index in sorted(range(len(wheals)), key=lambda i: -wheals[i].measures.area_mm2):
+    def precedence(index: int) -> tuple[bool, float]:
+        """The largest, but a clear wheal right at a site comes before a doubtful or a distant one."""
+        measures = wheals[index].measures
+        at_a_site = (np.linalg.norm(sites_mm - measures.centre_mm, axis=1) <= tolerances_mm).any()
+        clear = measures.longest_mm >= _CLEAR_MM and "low-confidence" not in wheals[index].reasons
+        return bool(at_a_site and clear), measures.area_mm2
+
+    for index in sorted(range(len(wheals)), key=precedence, reverse=True):
         wheal = wheals[index]
         away_mm = np.linalg.norm(sites_mm - wheal.measures.centre_mm, axis=1)
         nearest = int(away_mm.argmin())
@@ -109,7 +116,7 @@ def attribute(wheals: Sequence[Found], placed: Sequence[Placed], anothers: Seque
                 claim.wheal = index
             elif notable or not _is_at(wheals[claim.wheal], sites_mm[nearest], tolerances_mm[nearest]):
                 claim.reasons.append("several-wheals")
-        if wheal.measures.longest_mm >= _SHIFT_PROOF_MM and (
+        if wheal.measures.longest_mm >= _CLEAR_MM and (
             column := _shifted_column(wheal, placed, placed[nearest])
         ):
             for place, claim in zip(placed, claims, strict=True):

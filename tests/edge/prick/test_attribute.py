@@ -41,6 +41,8 @@ NONE, SHIFTED = (None,), "grid-shifted"
         ([wheal(25, 17)], [NONE, (None, "off-site"), NONE]),
         ([wheal(25, 40)], [NONE, NONE, NONE]),
         ([wheal(22, 0, 3), wheal(28, 0, 5)], [NONE, (1, "several-wheals"), NONE]),
+        ([wheal(25, 10, 8), wheal(25)], [NONE, (1, "off-site", "several-wheals"), NONE]),
+        ([wheal(25, 10, 8), wheal(25, 0, 2.5)], [NONE, (0, "off-site", "several-wheals"), NONE]),
         ([wheal(25), wheal(34, 0, 1.2)], [NONE, (0,), NONE]),
         ([wheal(12, 0, 34, 10)], [(0, "merged", "between-sites"), (None, "merged", "between-sites"), NONE]),
         ([wheal(25), wheal(75)], [(None, SHIFTED), (0, SHIFTED), (None, SHIFTED)]),
