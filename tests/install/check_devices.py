@@ -6,6 +6,7 @@ from zipfile import ZipFile
 import pytest
 from packaging.requirements import Requirement
 
+from edge import PrickReader, load_panel
 from edge.practice import PANEL, PHOTO
 from tests.install.arm import arm_install
 from tests.install.base import column
@@ -49,10 +50,10 @@ def device(request, wheel, tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def arms(shoot_strip):
-    sizes_mm = {1: 6, 2: 3, 3: 4, 4: 9, 6: 12, 7: 5, 9: 7}
+    sizes = {1: 6, 2: 3, 3: 4, 4: 9, 6: 12, 7: 5, 9: 7}
     return [
         PHOTO,
-        *(shoot_strip(sizes_mm, seed=seed, tilt=15 * seed, roll=40 * seed).path for seed in (0, 1)),
+        *(shoot_strip(sizes, seed=seed, tilt=15 * seed, roll=40 * seed).path for seed in (0, 1)),
     ]
 
 
@@ -61,17 +62,23 @@ def largest_gap(own, expected):
     return round(max(abs(a - b) for a, b in zip(own, expected, strict=True) if a is not None), 6)
 
 
-def test_the_same_millimetres(device, arms, skinread):
+def sizes_mm(readings):
+    return [size for reading in readings for name in SIZES for size in column(reading, name)]
+
+
+def test_the_same_millimetres(device, arms):
+    """From the same model file. What float16 differs from int8 by is the file's doing, and is only shown."""
     install, runtime, _ = device
-    words = ("prick", *arms, "--panel", PANEL)
-    own, expected = install.json(*words), skinread(*words, "--json").objects
-    assert {reading["model"]["runtime"] for reading in own} == {runtime}
-    own_mm, expected_mm = (
-        [size for reading in readings for name in SIZES for size in column(reading, name)]
-        for readings in (own, expected)
+    own = install.json("prick", *arms, "--panel", PANEL)
+    ((used, file),) = {(reading["model"]["runtime"], reading["model"]["file"]) for reading in own}
+    assert used == runtime
+    expected_mm, int8_mm = (
+        sizes_mm(PrickReader(precision=precision).read(arm, load_panel(PANEL)).to_json() for arm in arms)
+        for precision in (file.removesuffix(".tflite"), "int8")
     )
-    gap_mm, wheals = largest_gap(own_mm, expected_mm), sum(map(bool, expected_mm)) // len(SIZES)
-    print(f"\n{wheals} wheals on {runtime}: the largest difference is {gap_mm} mm")
+    gap_mm, from_int8_mm = (largest_gap(sizes_mm(own), other) for other in (expected_mm, int8_mm))
+    wheals = sum(map(bool, expected_mm)) // len(SIZES)
+    print(f"\n{wheals} wheals on {runtime}: {gap_mm} mm at most from the same file, {from_int8_mm} from int8")
     assert wheals >= 10 and gap_mm <= WITHIN_MM
 
 
