@@ -53,6 +53,11 @@ ADVICE = {
         "A site is red, but shows no edge and no fine detail. Retake the photo in focus with light from one "
         "side, or draw round the wheal in pen."
     ),
+    "open-ring": "Ink goes round a site, but makes no clear ring. Close or redraw it, and retake the photo.",
+    "tag-off-skin": (
+        "The tag doesn't seem to lie on the skin. One on the table makes every wheal read large. "
+        "Lay it beside the sites, and retake the photo."
+    ),
     "covered": "Some sites are covered. Move fingers, sleeves and the tag off them, and retake the photo.",
 }
 

@@ -1,5 +1,6 @@
 """Whether the photo shows a place on the skin well enough to read it."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -20,6 +21,7 @@ _DARKEST = 28  # in the brightest channel
 _BURNT = 244  # in the darkest channel
 _COMPASS = np.array([[np.cos(a), np.sin(a)] for a in np.arange(8) * np.pi / 4])
 _SOFT_SKIN_MM = 0.35  # how blurred skin looks when it is in focus
+_AROUND_MM, _OTHER_HUE = 14.0, 0.27
 _LEAST_DETAIL = 0.72  # of the other skin's
 
 
@@ -147,11 +149,24 @@ class Visibility:
             usual = max(usual, percentile(band, 50)) if len(band) else usual
         return (percentile(self.grid.disc(self.detail, site_mm, radius_mm), 50) + 1e-6) / (usual + 1e-6)
 
+    def is_off_the_skin(self, places_mm: Sequence[Array]) -> bool:
+        """Whether a tag lies on something else than the skin at these places, such as the table."""
+        if not self.skin.sighting or self.skin.strip or not places_mm:
+            return False
+        near = np.concatenate([self.grid.disc(self.colours, at_mm, _AROUND_MM) for at_mm in places_mm])
+        if len(near) < _AROUND_MM**2:
+            return False
+        # Flares redden, so the paler half is the skin's own colour.
+        own = median(near[near[:, 1] <= percentile(near[:, 1], 50)])
+        return bool(np.abs(own - to_opponents(self.skin_rgb[None, None]).ravel())[1:].max() > _OTHER_HUE)
+
     def share(self, mask: Array, centre_mm: Array, radius_mm: float = SITE_RADIUS_MM) -> float:
         values = self.grid.disc(mask, centre_mm, radius_mm)
         return float(values.sum()) / len(values) if len(values) else 0.0
 
-    def faults(self, site_mm: Array, radius_mm: float = SITE_RADIUS_MM) -> tuple[str, ...]:
+    def faults(
+        self, site_mm: Array, radius_mm: float = SITE_RADIUS_MM, known_bare: bool = False
+    ) -> tuple[str, ...]:
         """Why a site can't be read, if it can't."""
         surface = self.skin.surface
         if not surface.facing(site_mm[:1], site_mm[1:])[0] > _MOST_OBLIQUE:
@@ -164,7 +179,7 @@ class Visibility:
             return ("dark",)
         if self.share(self.burnt, site_mm, radius_mm) > 0.15:
             return ("glare",)
-        if self.share(self.paper | self.foreign, site_mm, radius_mm) > 0.12:
+        if not known_bare and self.share(self.paper | self.foreign, site_mm, radius_mm) > 0.12:
             return ("covered",)
         if surface.px_per_mm(site_mm)[1] < LEAST_PX_PER_MM:
             return ("low-resolution",)

@@ -6,15 +6,15 @@ from dataclasses import dataclass, replace
 import cv2
 import numpy as np
 
-from edge.arrays import Array
+from edge.arrays import Array, percentile
 from edge.errors import Notice
-from edge.imaging.colour import ita_degrees, to_linear
+from edge.imaging.colour import could_be_skin, ita_degrees, to_linear
 from edge.imaging.quality import ADVICE, photo_warnings
 from edge.imaging.tag_colour import light_rgb
 from edge.imaging.unwrap import unwrap
 from edge.imaging.visibility import MOST_BLUR_MM, Visibility
 from edge.panels import Panel, PanelSite
-from edge.patch.features import CHAMBER_RADIUS_MM, FEATURES, PX_PER_MM, REDNESS, TILE_MM, measure
+from edge.patch.features import CHAMBER_RADIUS_MM, FEATURES, PX_PER_MM, REDNESS, TILE_MM, haemoglobin, measure
 from edge.patch.layout import Day, Placed, strips_of
 from edge.patch.reading import Visit
 from edge.patch.scoring import named
@@ -24,6 +24,8 @@ _BROWN_ITA_DEGREES = 10
 _STAIN_LIGHTNESS = -15.0
 _STAIN_FEATURES = ("lightness_rel", "melanin_mean_rel", REDNESS)
 _SURROUND_REDNESS = 0.15
+_ENOUGH_TO_COMPARE = 4  # chambers
+_SURROUND_AND_BEYOND_MM = ((9, 11, 13), (20, 24, 28, 32, 36))
 _PLAINLY_RED = 0.1
 _ADVICE = ADVICE | {
     "blur": "The photo is blurred. Hold still, tap the skin to focus, and retake it.",
@@ -82,7 +84,7 @@ def measure_photo(day: Day, panel: Panel, placed: Sequence[Placed], blank: Visit
         if not site.tested:
             visits[site] = replace(visit, state="not-tested", reasons=(), features=None)
     warnings = tuple(Notice(code, _ADVICE[code]) for code in dict.fromkeys(codes))
-    return Measured(_with_red_surrounds(visits), light is not None, warnings)
+    return Measured(_with_red_surrounds(visits, day, centres_mm), light is not None, warnings)
 
 
 def _view(day: Day, corners_mm: Array, beyond_mm: Array) -> Visibility:
@@ -131,16 +133,34 @@ def _could_be_a_reaction(view: Visibility, centre_mm: Array, faults: tuple[str, 
     return bool(faults in (("blur",), ("covered",)) and sharp and clear_of_tag)
 
 
-def _with_red_surrounds(visits: dict[PanelSite, Visit]) -> dict[PanelSite, Visit]:
-    """A reaction that spreads over its own surround hides itself. The other chambers' surrounds reveal it."""
+def _with_red_surrounds(
+    visits: dict[PanelSite, Visit], day: Day, centres_mm: dict[PanelSite, Array]
+) -> dict[PanelSite, Visit]:
+    """A reaction that spreads over its own surround hides itself. Skin further off reveals it."""
     surrounds = {
         site: (visit.features["haemoglobin_mean"] or 0) - (visit.features[REDNESS] or 0)
         for site, visit in visits.items()
         if visit.features
     }
     usual = float(np.median(list(surrounds.values()) or [0]))
+    few = len(surrounds) < _ENOUGH_TO_COMPARE
     return visits | {
         site: replace(visits[site], reasons=(*visits[site].reasons, "red-surround"))
         for site, redness in surrounds.items()
-        if redness - usual > _SURROUND_REDNESS
+        if max(redness - usual, _redder_than_beyond(day, centres_mm[site]) if few else 0) > _SURROUND_REDNESS
     }
+
+
+def _redder_than_beyond(day: Day, centre_mm: Array) -> float:
+    """The haemoglobin of a chamber's surround, less that of the paler skin outside its tile."""
+    turns = np.linspace(0, 2 * np.pi, 48, endpoint=False)
+    circle = np.column_stack([np.cos(turns), np.sin(turns)])
+    levels = []
+    for radii_mm in _SURROUND_AND_BEYOND_MM:
+        points_px = day.skin.surface.to_px(centre_mm + circle * np.array(radii_mm)[:, None, None])
+        rgb = day.photo.sample(points_px)
+        values = haemoglobin(rgb)[day.photo.contains(points_px) & could_be_skin(rgb)]
+        if len(values) < len(turns) / 2:
+            return 0.0
+        levels.append(percentile(values, 35))
+    return levels[0] - levels[1]

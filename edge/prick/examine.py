@@ -7,12 +7,14 @@ import numpy as np
 
 from edge.arrays import Array
 from edge.errors import Notice
-from edge.imaging.quality import photo_warnings
+from edge.imaging.quality import advice, photo_warnings
 from edge.imaging.skin import Skin
 from edge.prick.finding import Findings, Found
 from edge.prick.look import Look, Sites
 from edge.prick.window import Window
 from edge.timing import stage
+
+_SCALE_DOUBTS = ("tag-off-skin", "arm-size-differs")
 
 
 @dataclass(frozen=True)
@@ -41,7 +43,7 @@ def examine(
             for wheal, elsewhere in zip(found, are_anothers(found), strict=True):
                 wheals.append(replace(wheal, anothers=True) if elsewhere else findings.with_flare(wheal))
         with stage("sites"):
-            sites = Sites(window, findings.doubtful_rings_mm)
+            sites = Sites(window, findings)
             looks = [
                 sites.look(at) if window.owns(at) else look for at, look in zip(sites_mm, looks, strict=True)
             ]
@@ -50,4 +52,11 @@ def examine(
                 for at, was in zip(beyond_mm, reacting, strict=True)
             ]
             warnings += photo_warnings(window.view)
+            places_mm = [at for at in sites_mm if window.owns(at)] or [
+                one.measures.centre_mm for one in found
+            ]
+            if window.view.is_off_the_skin(places_mm):
+                warnings.append(advice("tag-off-skin"))
+    if any(notice.code in _SCALE_DOUBTS for notice in (*skin.notices, *warnings)):
+        wheals = [replace(wheal, reasons=(*wheal.reasons, "scale-doubtful")) for wheal in wheals]
     return Examined(wheals, looks, facings, reacting, warnings)

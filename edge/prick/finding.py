@@ -11,6 +11,7 @@ from edge.arrays import Array
 from edge.imaging.colour import could_be_skin
 from edge.imaging.unwrap import unwrap
 from edge.prick import ink_holes, pen
+from edge.prick.ink_marks import Marks
 from edge.prick.intervals import size_of
 from edge.prick.measure import Measures, has_pseudopods, measure
 from edge.prick.segment import logit, wheal_regions
@@ -24,6 +25,7 @@ _SURE = logit(0.95)
 _EDGE_DOUBT_LOGITS = 5.2
 _SOFT_EDGE_MM, _MOST_DOUBT_MM = 1.8, 6.0
 _PEN_DOUBT_MM = 0.3
+_GAP_DOUBT = 0.3  # of its width; a gap is closed straight, and may have held a tip
 _UNEVEN_RING_MM = 0.35
 _OPEN_RING_MM = 2.2
 
@@ -45,6 +47,7 @@ class Findings:
     def __init__(self, window: Window) -> None:
         self.window = window
         self.doubtful_rings_mm: list[Array] = []
+        self.marks: Marks | None = None
         with stage("pen" if window.method.pen else "measure"):
             wheals = self._rings() if window.method.pen else self._regions()
             self.wheals = [wheal for wheal in wheals if wheal.measures.longest_mm >= _SMALLEST_MM]
@@ -106,7 +109,8 @@ class Findings:
         paper = cv2.dilate(
             fine.grid.fill(fine.seen.shape, self.window.skin.paper_outlines_mm), np.ones((5, 5))
         )
-        for ring in pen.find_rings(fine, paper):
+        rings, self.marks = pen.find_rings(fine, paper)
+        for ring in rings:
             centre_mm = ring.outline_mm.mean(axis=0)
             tiny, inside = np.ptp(ring.outline_mm, axis=0).max() < 2.5, self.window.strongest(centre_mm, 0.5)
             is_open, uneven = ring.gap_mm > _OPEN_RING_MM, ring.uneven_mm > _UNEVEN_RING_MM
@@ -121,4 +125,6 @@ class Findings:
                 "open-ring": is_open,
                 "low-confidence": ring.like_a_digit or uneven or ring.washed_out or ring.mended,
             }
-            yield self._found(ring.outline_mm, max(_PEN_DOUBT_MM, 2 * ring.uneven_mm), reasons)
+            yield self._found(
+                ring.outline_mm, max(_PEN_DOUBT_MM, 2 * ring.uneven_mm, _GAP_DOUBT * ring.gap_mm), reasons
+            )

@@ -1,6 +1,5 @@
 """Whether a site can be read, and whether one with no wheal can be trusted to be flat."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -12,6 +11,7 @@ from edge.imaging.colour import ita_degrees, to_linear
 from edge.imaging.tag_colour import light_rgb
 from edge.imaging.visibility import SITE_RADIUS_MM
 from edge.prick import flare
+from edge.prick.finding import Findings, Found
 from edge.prick.segment import logit
 from edge.prick.window import Window
 
@@ -33,19 +33,30 @@ class Look:
     doubts: tuple[str, ...] = ()  # why, if no wheal is found there, a person should feel it
 
 
+def _is_at(wheal: Found, site_mm: Array) -> bool:
+    return bool(np.linalg.norm(wheal.measures.centre_mm - site_mm) < SITE_RADIUS_MM)
+
+
 @dataclass(frozen=True)
 class Sites:
     window: Window
-    doubtful_rings_mm: Sequence[Array]
+    findings: Findings
 
     def look(self, site_mm: Array) -> Look:
-        window = self.window
-        if faults := window.view.faults(site_mm):
+        window, marks = self.window, self.findings.marks
+        # Broad ink looks like a cover, but a whole ring shows that there is none.
+        rings = [wheal for wheal in self.findings.wheals if marks and _is_at(wheal, site_mm)]
+        in_view = any(set(ring.reasons) <= {"partly-hidden"} for ring in rings)
+        if faults := window.view.faults(site_mm, known_bare=in_view):
             return Look(faults)
+        if in_view:
+            return Look(())
         strongest, redness = window.strongest(site_mm, _NEARBY_MM), window.redness.at(site_mm, _AT_PRICK_MM)
         unseen = strongest < logit(window.method.spec.confidence)
         if window.view.share(window.covered, site_mm) > 0.12 or (unseen and redness < _WHITE_COVER):
             return Look(("covered",))
+        if marks and not rings and marks.go_round(site_mm):
+            return Look(("open-ring",))
         # JPEG ripples on a flare's slope, so a blurred wheal can have the detail of sharp, plain skin.
         smooth = (
             redness > red and window.view.detail_at(site_mm) < detail for red, detail in _BLURRED_FLARES
@@ -55,7 +66,7 @@ class Sites:
         no_ring = window.method.pen and strongest > 0
         doubts = {
             "no-ring": no_ring
-            or any(np.linalg.norm(at - site_mm) < SITE_RADIUS_MM for at in self.doubtful_rings_mm),
+            or any(np.linalg.norm(at - site_mm) < SITE_RADIUS_MM for at in self.findings.doubtful_rings_mm),
             "faint": not no_ring and (redness > flare.FAINT or self._stirs_the_network(site_mm)),
             "partly-hidden": window.view.share(self._in_the_way, site_mm, _NEARBY_MM) > 0.08,
             "dark-skin": self._dark_skin,

@@ -10,6 +10,7 @@ from edge.imaging.colour import to_log
 from edge.imaging.unwrap import Unwrapped
 from edge.prick.ink_edge import inner_edge
 from edge.prick.ink_holes import PX_PER_MM, WIDEST_LINE_MM, find_holes
+from edge.prick.ink_marks import Marks
 
 _FAINTEST = (0.13, 0.3)  # absorbance
 _WASHED_OUT = 0.45  # of the faintest ink
@@ -30,7 +31,7 @@ class Ring:
     mended: bool  # its hole was cut in two, or its edge is ragged
 
 
-def find_rings(skin: Unwrapped, ignore: Array) -> list[Ring]:
+def find_rings(skin: Unwrapped, ignore: Array) -> tuple[list[Ring], Marks]:
     """`ignore` is a mask, the size of the skin, of places that hold no pen marks."""
     density = _density(skin.rgb)
     density[(ignore > 0) | (skin.seen == 0)] = 0
@@ -56,7 +57,7 @@ def find_rings(skin: Unwrapped, ignore: Array) -> list[Ring]:
     ]
     strokes = [_strokes_round(edge.points, labels) for edge, *_ in traced]
     shared = [sum(bool(own & other) for other in strokes) > 1 for own in strokes]
-    return [
+    rings = [
         Ring(
             outline_mm=skin.grid.to_mm(edge.points),
             gap_mm=edge.gap_mm,
@@ -68,6 +69,7 @@ def find_rings(skin: Unwrapped, ignore: Array) -> list[Ring]:
         )
         for (edge, rejoined, faint), own, shares_ink in zip(traced, strokes, shared, strict=True)
     ]
+    return rings, Marks(density, skin.grid)
 
 
 def _strokes(marks: Array, strong: Array, least_share: float) -> tuple[Array, Array]:
@@ -126,7 +128,7 @@ def _like_a_digit(edge: Array, own: set[int], labels: Array, shares_ink: bool) -
     if (off_px > 1.15 * line_px + 0.4 * PX_PER_MM).sum() > 0.15 * PX_PER_MM**2:
         return True
     turn = np.radians(degrees + (90 if sides[0] < sides[1] else 0))
-    for label in set(np.unique(window).tolist()) - own - {0} if short_px < 0.68 * long_px else ():
+    for label in set(np.unique(window).tolist()) - own - {0} if short_px < 0.8 * long_px else ():
         along, across = rotated(np.argwhere(window == label)[:, ::-1] + corner - [x, y], -turn).T
         level = abs(along.max() + along.min()) / 2 < 0.35 * long_px and 0.8 < np.ptp(along) / long_px < 1.8
         if level and np.abs(across).min() < 1.4 * long_px and np.ptp(across) < long_px:

@@ -31,6 +31,7 @@ REASONS = FAULTS | {
     "photos-disagree": "the photos disagree",
     "grid-shifted": "the pricks lie off the grid",
     "open-ring": "pen ring not closed",
+    "scale-doubtful": "the scale may be wrong: see the warning",
     "one-diameter": "only one diameter given",
     "diameters-swapped": "perpendicular was the longer: swapped",
     "near-threshold": "near the threshold",

@@ -79,12 +79,71 @@ def test_two_strips_on_one_photo_keep_their_allergens_and_swapped_axes_are_refus
         reader.read(path, panel, corners=[[a, d, c, b] for a, b, c, d in corners], pen=True)
 
 
-def chamber(path, colour):
+COLUMN = Panel("column", tuple(PanelSite(f"site {row}", row, 1) for row in range(1, 5)))
+
+
+def read_column(reader, tmp_path, drawing, **options):
+    """Four sites at x = 0, 25, 50 and 75."""
+    shot = Shot(radius_mm=options.pop("radius_mm", None))
+    drawing.tag((-55, 0))
+    corners = [[shot.px((x, 0)) for x in (0, 0, 75, 75)]]
+    return reader.read(shot.take(drawing, tmp_path / "a.jpg"), COLUMN, corners=corners, pen=True, **options)
+
+
+def test_ink_round_a_site_that_makes_no_ring_is_unreadable_and_never_flat(reader, tmp_path):
+    drawing = Drawing()
+    drawing.ring((1, -1), (8, 8))
+    drawing.disc((5, -1), (5, 5), FAIR)
+    for turn in np.arange(10) * np.pi / 5:
+        drawing.disc((25 + 5 * np.cos(turn), 5 * np.sin(turn)), (0.9, 0.9), BLUE_INK)
+    for at_mm, size_mm in (((50, 0), (1, 1)), ((50, 7), (5, 0.6)), ((57, 0), (0.6, 4))):
+        drawing.disc(at_mm, size_mm, BLUE_INK)
+    sites = read_column(reader, tmp_path, drawing, body_site="back").sites
+    assert [site.state for site in sites] == ["unreadable", "unreadable", "flat", "flat"]
+    assert sites[0].reasons == ("open-ring",)
+
+
+def test_a_broad_green_ring_is_no_cover_and_a_round_zero_is_no_ring(reader, tmp_path):
+    drawing = Drawing()
+    drawing.ring((0, 0), (5, 5), (20, 110, 50), line_mm=1.8)
+    drawing.ring((26, 4), (3, 4.2), line_mm=0.5)
+    drawing.disc((22, 4), (0.6, 5.2), BLUE_INK)
+    sites = read_column(reader, tmp_path, drawing, body_site="back").sites
+    assert [site.longest_mm for site in sites] == pytest.approx([5, 0, 0, 0], abs=0.3)
+
+
+def test_a_gap_at_a_rings_tip_is_allowed_for(reader, tmp_path):
+    drawing = Drawing()
+    drawing.ring((0, 0), (8, 4))
+    drawing.disc((4.6, 0), (2.2, 2.6), FAIR)
+    low_mm, high_mm = read_column(reader, tmp_path, drawing, body_site="back").sites[0].longest_interval_mm
+    assert low_mm < 8 <= high_mm
+
+
+def test_a_tag_on_the_table_or_a_wrong_arm_size_flags_every_wheal(reader, tmp_path):
+    drawing = Drawing()
+    drawing.ring((25, 0), (6, 6))
+    assert "scale-doubtful" not in read_column(reader, tmp_path, drawing, radius_mm=36).sites[1].reasons
+    assert (
+        "scale-doubtful" in read_column(reader, tmp_path, drawing, radius_mm=36, arm_mm=130).sites[1].reasons
+    )
+    drawing.rgb[:, :1400] = (228, 226, 220)
+    reading = read_column(reader, tmp_path, drawing)
+    assert "scale-doubtful" in reading.sites[1].reasons
+    assert "tag-off-skin" in {warning.code for warning in reading.warnings}
+
+
+def test_a_lone_reaction_wider_than_its_tile_asks_for_review(tmp_path):
+    site = chamber(tmp_path / "wide.png", (215, 120, 110), radius_px=170, side_px=700)
+    assert "red-surround" in site.reasons
+
+
+def chamber(path, colour, radius_px=45, side_px=400):
     """A flat disc on grainy skin."""
-    rgb = FAIR + np.random.default_rng(0).normal(0, 3, (400, 400, 1))
-    rgb[np.hypot(*np.indices((400, 400)) - 200) < 45] = colour
+    rgb = FAIR + np.random.default_rng(0).normal(0, 3, (side_px, side_px, 1))
+    rgb[np.hypot(*np.indices((side_px, side_px)) - side_px // 2) < radius_px] = colour
     Image.fromarray(rgb.astype(np.uint8)).save(path)
-    return PatchReader().read(path, [72], at=[(200, 200)], mm_per_px=0.1).sites[0]
+    return PatchReader().read(path, [72], at=[(side_px // 2,) * 2], mm_per_px=0.1).sites[0]
 
 
 @pytest.mark.parametrize("colour", [(215, 120, 110), (170, 40, 60)], ids=["swollen smooth", "deep red"])

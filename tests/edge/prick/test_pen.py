@@ -68,7 +68,7 @@ def drawn(*marks):
         cv2.line(grey, start, end, shade, width)
     rgb = np.dstack([ring_on(grey)] * 3)
     skin = Unwrapped(rgb=rgb, seen=np.ones_like(grey), grid=Grid(np.zeros(2), PX_PER_MM))
-    return [(measure(ring.outline_mm), ring) for ring in find_rings(skin, np.zeros_like(grey))]
+    return [(measure(ring.outline_mm), ring) for ring in find_rings(skin, np.zeros_like(grey))[0]]
 
 
 def test_a_hair_across_a_ring_leaves_one_ring_to_be_checked():
