@@ -144,23 +144,25 @@ def _colour(log: Array, normal_haemoglobin: float) -> Array:
     """The colour and redness `MEASURES` of pixels in log reflectance."""
     linear = np.exp(log)
     lab = to_lab(linear)
-    mean = lab.mean(axis=0)
-    delta_e = np.sqrt(np.square(lab - mean) @ np.ones(3, np.float32))
+    each = np.full(len(log), 1 / len(log), np.float32)  # a product with it is a mean, and far quicker
+    mean = each @ lab
+    squares = np.square(lab - mean) @ np.ones(3, np.float32)
     # A soft step, so that noise cannot flip a whole area across the limit.
-    varied = float(np.clip(delta_e - _HIGH_VARIATION_DELTA_E + 0.5, 0, 1).mean())
+    varied = float(each @ (np.sqrt(squares) - (_HIGH_VARIATION_DELTA_E - 0.5)).clip(0, 1))
     blood = log @ _HAEMOGLOBIN
+    mean_blood = each @ blood
     return np.array(
         [
             *mean,
-            ita_degrees(linear.mean(axis=0)),
-            np.sqrt(np.square(delta_e).mean()),
+            ita_degrees(each @ linear),
+            np.sqrt(each @ squares),
             varied * _CHAMBER_MM2,
             varied * 100,
-            blood.mean(),
+            mean_blood,
             _quantiles(blood, 0.98)[0],
-            blood.std(),
-            np.maximum(blood - normal_haemoglobin - _RED / 2, 0).mean() * _CHAMBER_MM2,
-            (log @ _MELANIN).mean(),
+            np.sqrt(each @ np.square(blood - mean_blood)),
+            each @ np.maximum(blood - normal_haemoglobin - _RED / 2, 0) * _CHAMBER_MM2,
+            each @ log @ _MELANIN,
         ]
     )
 

@@ -1,8 +1,8 @@
 """Where each strip of chambers lies in each day's photo."""
 
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from functools import cached_property
 
 import cv2
 import numpy as np
@@ -13,7 +13,7 @@ from edge.imaging.grid import Corners, SiteGrid, corner_grid
 from edge.imaging.photo import Photo
 from edge.imaging.skin import Skin
 from edge.panels import Panel, PanelSite
-from edge.patch.align import Marks, Match, find_marks, match_marks
+from edge.patch.align import Match, find_marks, match_marks
 from edge.patch.features import CHAMBER_RADIUS_MM
 from edge.patch.reading import Placement
 from edge.timing import stage
@@ -28,10 +28,6 @@ _SAME_CHAMBER_MM = 8.0
 class Day:
     photo: Photo
     skin: Skin
-
-    @cached_property
-    def marks(self) -> Marks:
-        return find_marks(self.photo, self.skin)
 
 
 @dataclass(frozen=True)
@@ -75,9 +71,10 @@ def place_strips(panel: Panel, corners: Sequence[Corners], days: Sequence[Day]) 
     for grids in given:
         _check_apart(strips, grids)
     placed = [[Placed(number, "given", grid) for number, grid in given[0].items()]]
-    with stage("align"):
+    with stage("align"), ThreadPoolExecutor(2) as pool:
+        marks = list(pool.map(lambda day: find_marks(day.photo, day.skin), days if len(days) > 1 else ()))
         for index, day in enumerate(days[1:], 1):
-            match = match_marks(days[0].marks, day.marks)
+            match = match_marks(marks[0], marks[index])
             placed.append(
                 [
                     _checked(number, grid, given[index][number], match)
