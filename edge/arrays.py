@@ -15,6 +15,12 @@ def rotated(points: Array, angle: float) -> Array:
     return turned
 
 
+def compass(count: int) -> Array:
+    """Unit vectors, evenly spread round a circle."""
+    angles = np.linspace(0, 2 * np.pi, count, endpoint=False)
+    return np.column_stack([np.cos(angles), np.sin(angles)])
+
+
 def percentile(values: Array, percent: float) -> float:
     """The nearest of the values. On a site's hundred pixels, NumPy's own takes twenty times as long."""
     rank = round((len(values) - 1) * percent / 100)

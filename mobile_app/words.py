@@ -65,10 +65,6 @@ def place(panel: Panel, index: int) -> str:
     return text.format(strip=site.strip, n=number, row=site.row, column=site.column)
 
 
-def strips(panel: Panel) -> list[int]:
-    return sorted({site.strip for site in panel.sites})
-
-
 def site_count(panel: Panel) -> str:
     return ngettext("{n} site", "{n} sites", len(panel.sites))
 

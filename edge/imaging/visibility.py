@@ -7,7 +7,7 @@ from functools import cached_property
 import cv2
 import numpy as np
 
-from edge.arrays import Array, median, percentile
+from edge.arrays import Array, compass, median, percentile
 from edge.imaging.colour import to_opponents
 from edge.imaging.photo import UNDECODED_GREY, Photo
 from edge.imaging.skin import Skin
@@ -19,7 +19,7 @@ LEAST_PX_PER_MM = 2.0
 _MOST_OBLIQUE = np.cos(np.radians(60))
 _DARKEST = 28  # in the brightest channel
 _BURNT = 244  # in the darkest channel
-_COMPASS = np.array([[np.cos(a), np.sin(a)] for a in np.arange(8) * np.pi / 4])
+_COMPASS = compass(8)
 _SOFT_SKIN_MM = 0.35  # how blurred skin looks when it is in focus
 _AROUND_MM, _OTHER_HUE = 14.0, 0.27
 _LEAST_DETAIL = 0.72  # of the other skin's

@@ -32,3 +32,7 @@ class Panel:
     sites: tuple[PanelSite, ...]
     names_strips: bool = False
     confirm: str | None = None
+
+    @property
+    def strips(self) -> list[int]:
+        return sorted({site.strip for site in self.sites})

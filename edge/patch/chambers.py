@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import cv2
 import numpy as np
 
-from edge.arrays import Array, percentile
+from edge.arrays import Array, compass, percentile
 from edge.errors import Notice
 from edge.imaging.colour import could_be_skin, ita_degrees, to_linear
 from edge.imaging.quality import ADVICE, photo_warnings
@@ -153,14 +153,13 @@ def _with_red_surrounds(
 
 def _redder_than_beyond(day: Day, centre_mm: Array) -> float:
     """The haemoglobin of a chamber's surround, less that of the paler skin outside its tile."""
-    turns = np.linspace(0, 2 * np.pi, 48, endpoint=False)
-    circle = np.column_stack([np.cos(turns), np.sin(turns)])
+    circle = compass(48)
     levels = []
     for radii_mm in _SURROUND_AND_BEYOND_MM:
         points_px = day.skin.surface.to_px(centre_mm + circle * np.array(radii_mm)[:, None, None])
         rgb = day.photo.sample(points_px)
         values = haemoglobin(rgb)[day.photo.contains(points_px) & could_be_skin(rgb)]
-        if len(values) < len(turns) / 2:
+        if len(values) < len(circle) / 2:
             return 0.0
         levels.append(percentile(values, 35))
     return levels[0] - levels[1]

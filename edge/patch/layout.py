@@ -41,8 +41,7 @@ class Placed:
 
 
 def strips_of(panel: Panel) -> dict[int, list[PanelSite]]:
-    numbers = sorted({site.strip for site in panel.sites})
-    return {number: [site for site in panel.sites if site.strip == number] for number in numbers}
+    return {number: [site for site in panel.sites if site.strip == number] for number in panel.strips}
 
 
 def check_corners(panel: Panel, corners: Sequence[Corners], photos: int) -> None:

@@ -114,7 +114,7 @@ def attribute(wheals: Sequence[Found], placed: Sequence[Placed], anothers: Seque
             claim = claims[nearest]
             if claim.wheal is None:
                 claim.wheal = index
-            elif notable or not _is_at(wheals[claim.wheal], sites_mm[nearest], tolerances_mm[nearest]):
+            elif notable or not wheals[claim.wheal].is_at(sites_mm[nearest], tolerances_mm[nearest]):
                 claim.reasons.append("several-wheals")
         if wheal.measures.longest_mm >= _CLEAR_MM and (
             column := _shifted_column(wheal, placed, placed[nearest])
@@ -125,14 +125,10 @@ def attribute(wheals: Sequence[Found], placed: Sequence[Placed], anothers: Seque
     return claims
 
 
-def _is_at(wheal: Found, site_mm: Array, tolerance_mm: float) -> bool:
-    return bool(np.linalg.norm(wheal.measures.centre_mm - site_mm) <= tolerance_mm)
-
-
 def _shifted_column(wheal: Found, placed: Sequence[Placed], nearest: Placed) -> tuple[int, int] | None:
     """A wheal where nothing was to be pricked means that a whole column may be out by a row."""
     strip, grid = nearest.site.strip, nearest.grid
-    if nearest.site.tested and _is_at(wheal, nearest.at_mm, _AT_SITE * grid.spacing_mm):
+    if nearest.site.tested and wheal.is_at(nearest.at_mm, _AT_SITE * grid.spacing_mm):
         return None
     pricked = {(p.site.row, p.site.column) for p in placed if p.site.strip == strip and p.site.tested}
     places = [(row, column) for row in range(grid.rows[0] - 1, grid.rows[-1] + 2) for column in grid.columns]
@@ -143,5 +139,5 @@ def _shifted_column(wheal: Found, placed: Sequence[Placed], nearest: Placed) -> 
     )
     # A mole or a crease makes a doubtful wheal, which counts only right at the place.
     within = _AT_SITE if "low-confidence" in wheal.reasons else _OWNED
-    there = _is_at(wheal, grid.site_mm(*place), within * grid.spacing_mm)
+    there = wheal.is_at(grid.site_mm(*place), within * grid.spacing_mm)
     return (strip, place[1]) if place not in pricked and there else None

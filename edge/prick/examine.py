@@ -43,7 +43,7 @@ def examine(
             for wheal, elsewhere in zip(found, are_anothers(found), strict=True):
                 wheals.append(replace(wheal, anothers=True) if elsewhere else findings.with_flare(wheal))
         with stage("sites"):
-            sites = Sites(window, findings)
+            sites = Sites(findings)
             looks = [
                 sites.look(at) if window.owns(at) else look for at, look in zip(sites_mm, looks, strict=True)
             ]

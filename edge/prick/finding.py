@@ -42,6 +42,9 @@ class Found:
     flare_mm: float | None = None
     anothers: bool = False  # it lies nearer to another strip, which reports it
 
+    def is_at(self, place_mm: Array, within_mm: float) -> bool:
+        return bool(np.linalg.norm(self.measures.centre_mm - place_mm) <= within_mm)
+
 
 class Findings:
     def __init__(self, window: Window) -> None:

@@ -6,14 +6,13 @@ from functools import cached_property
 import cv2
 import numpy as np
 
-from edge.arrays import Array, percentile
+from edge.arrays import Array, compass, percentile
 from edge.imaging.unwrap import Grid
 
 _DARKER_THAN_SHADE = 0.25  # a wheal's own rim is no ink
 _ABOVE_TEXTURE = 3.0
 _DOT_MM = 0.9  # each mark is thickened by this, so that a row of dots is a line
-_TURNS = np.linspace(0, 2 * np.pi, 32, endpoint=False)
-_RAYS_MM = np.column_stack([np.cos(_TURNS), np.sin(_TURNS)])[:, None] * np.arange(1.5, 13, 0.4)[:, None]
+_RAYS_MM = compass(32)[:, None] * np.arange(1.5, 13, 0.4)[:, None]
 # A prick lies a little off its site, so the rays start from several places.
 _STARTS_MM = np.array([[0, 0], [3, 0], [-3, 0], [0, 3], [0, -3]])
 _MOST_OF_THE_WAY = 0.62

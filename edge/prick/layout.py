@@ -29,7 +29,7 @@ def corners_by_photo(
         raise SkinreadError("no-panel", "Corners need a panel that says what is at each site. Add --panel.")
     if any(np.shape(four) != (4, 2) or not np.isfinite(four).all() for four in corners):
         raise SkinreadError("bad-corners", "Give four corner sites for each strip, each as x,y.")
-    strips = sorted({site.strip for site in panel.sites})
+    strips = panel.strips
     if photos == 1 and len(corners) == len(strips):
         return [dict(zip(strips, corners, strict=True))]
     if len(corners) == photos and len(strips) in (1, photos):

@@ -11,7 +11,7 @@ from edge.imaging.colour import ita_degrees, to_linear
 from edge.imaging.tag_colour import light_rgb
 from edge.imaging.visibility import SITE_RADIUS_MM
 from edge.prick import flare
-from edge.prick.finding import Findings, Found
+from edge.prick.finding import Findings
 from edge.prick.segment import logit
 from edge.prick.window import Window
 
@@ -33,19 +33,18 @@ class Look:
     doubts: tuple[str, ...] = ()  # why, if no wheal is found there, a person should feel it
 
 
-def _is_at(wheal: Found, site_mm: Array) -> bool:
-    return bool(np.linalg.norm(wheal.measures.centre_mm - site_mm) < SITE_RADIUS_MM)
-
-
 @dataclass(frozen=True)
 class Sites:
-    window: Window
     findings: Findings
+
+    @property
+    def window(self) -> Window:
+        return self.findings.window
 
     def look(self, site_mm: Array) -> Look:
         window, marks = self.window, self.findings.marks
         # Broad ink looks like a cover, but a whole ring shows that there is none.
-        rings = [wheal for wheal in self.findings.wheals if marks and _is_at(wheal, site_mm)]
+        rings = [wheal for wheal in self.findings.wheals if marks and wheal.is_at(site_mm, SITE_RADIUS_MM)]
         in_view = any(set(ring.reasons) <= {"partly-hidden"} for ring in rings)
         if faults := window.view.faults(site_mm, known_bare=in_view):
             return Look(faults)

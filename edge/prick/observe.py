@@ -16,7 +16,7 @@ from edge.imaging.photo import Photo, PhotoSource
 from edge.imaging.skin import Setup, Skin
 from edge.panels import Panel
 from edge.prick import ink_holes
-from edge.prick.attribute import Claim, Placed, attribute, beyond_the_ends, flag_shifted
+from edge.prick.attribute import Beyond, Claim, Placed, attribute, beyond_the_ends, flag_shifted
 from edge.prick.examine import Examined, examine
 from edge.prick.finding import Found
 from edge.prick.layout import extent_to_read, place_sites
@@ -64,13 +64,14 @@ def observe(task: Task, panel: Panel | None, setup: Setup, method: Method) -> Ob
     wheals: list[Wheal] = []
     sites: list[Sighted] = []
     warnings = [notice for skin in skins for notice in skin.notices]
-    every = _examine_each(photo, skins, layouts, method)
-    for skin, placed, examined in zip(skins, layouts, every, strict=True):
+    beyond = [beyond_the_ends(placed) for placed in layouts]
+    every = _examine_each(photo, skins, layouts, beyond, method)
+    for skin, placed, ends, examined in zip(skins, layouts, beyond, every, strict=True):
         with stage("sites"):
             found = _in_reading_order(examined.wheals, skin)
             anothers = [wheal.anothers for wheal in found]
             claims = attribute(found, placed, anothers)
-            flag_shifted(claims, compress(beyond_the_ends(placed), examined.reacting))
+            flag_shifted(claims, compress(ends, examined.reacting))
             numbers = {}
             for index, wheal in enumerate(found):
                 if not anothers[index]:
@@ -88,7 +89,11 @@ def observe(task: Task, panel: Panel | None, setup: Setup, method: Method) -> Ob
 
 
 def _examine_each(
-    photo: Photo, skins: Sequence[Skin], layouts: Sequence[Sequence[Placed]], method: Method
+    photo: Photo,
+    skins: Sequence[Skin],
+    layouts: Sequence[Sequence[Placed]],
+    beyond: Sequence[Sequence[Beyond]],
+    method: Method,
 ) -> list[Examined]:
     plans = [
         plan_windows(photo, skin, extent_to_read(photo, skin, placed), method)
@@ -100,10 +105,10 @@ def _examine_each(
                 skin,
                 islice(windows, len(own)),
                 [place.at_mm for place in placed],
-                [end.at_mm for end in beyond_the_ends(placed)],
+                [end.at_mm for end in ends],
                 partial(_are_anothers, skin=skin, skins=skins),
             )
-            for skin, placed, own in zip(skins, layouts, plans, strict=True)
+            for skin, placed, ends, own in zip(skins, layouts, beyond, plans, strict=True)
         ]
 
 

@@ -120,7 +120,7 @@ def read(test: PatchTest, reader: PatchReader, photos: Sequence[PhotoBytes]) -> 
     if not captures:
         return edit(test, reading=None, stale=False)
     files = [next(photo for photo in photos if photo.name == capture.name) for capture in captures]
-    strips = sorted({site.strip for site in test.panel.sites})
+    strips = test.panel.strips
     marked = [{one.strip: one.corners_px for one in capture.marked} for capture in captures]
 
     def corners(count: int) -> list[Corners]:

@@ -102,11 +102,10 @@ def _jpeg(rgb: Array, exif: Image.Exif) -> bytes:
 
 def set_corners(test: AnyTest, photo: str, corners: Mapping[int, Corners]) -> AnyTest:
     """The corner sites of each strip in the photo of that name. None at all means the printed strip's."""
-    strips = {site.strip for site in test.panel.sites}
     marked = [Marked(n, tuple((float(x), float(y)) for x, y in corners[n])) for n in sorted(corners)]
     for one in marked:
         if (
-            one.strip not in strips
+            one.strip not in test.panel.strips
             or len(one.corners_px) != 4
             or not math.isfinite(sum(map(sum, one.corners_px)))
         ):

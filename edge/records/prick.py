@@ -58,7 +58,7 @@ def retake(test: PrickTest, name: str, photo: NewPhoto) -> PrickTest:
     """As `add_photo`, in place of the photo `name`, unless that shows a strip which the new one lacks."""
     added = add_photo(test, photo)
     shown = {scale.strip for read in test.machine.photos if read.file == name for scale in read.scales}
-    needed = shown & {site.strip for site in test.panel.sites}
+    needed = shown.intersection(test.panel.strips)
     return remove_photo(added, name) if not needed or needed <= _strips_in(photo, test.setup) else added
 
 

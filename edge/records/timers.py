@@ -25,7 +25,7 @@ def start_timer(
     test: PrickTest, side: Side, strips: Sequence[int] | None = None, at: datetime | None = None
 ) -> PrickTest:
     """Without `strips`, it times all of them. It replaces any timer that those strips had."""
-    every = {site.strip for site in test.panel.sites}
+    every = set(test.panel.strips)
     timed = every if strips is None else set(strips)
     if not timed or timed - every or side not in ("left", "right", "back"):
         raise SkinreadError("bad-timer", "Choose left, right or back, and strips that the panel has.")

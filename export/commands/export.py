@@ -53,7 +53,7 @@ def print_bundle(bundle: Bundle, as_json: bool) -> None:
     ]
     print(format_table(("File", "MB", "Dice", "Dice lost", "Diameter shift mm"), rows))
     print(f"Measured on {bundle.accuracy['measured_on']}.")
-    for runtime in [name for name in usable_runtimes() if RUNTIMES[name].files(bundle.files)][:1]:
+    if runtime := next((name for name in usable_runtimes() if RUNTIMES[name].files(bundle.files)), None):
         option = f" --runtime {runtime}" * (runtime != choose_runtime(None))
         print(f"Read with it: skinread prick PHOTO --model {bundle.folder}{option}")
 

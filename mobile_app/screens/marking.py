@@ -40,7 +40,7 @@ class Marking(CaseScreen[Any]):
 class Corners(Marking):
     def __init__(self, app: "SkinreadApp", case: Case[Any], name: str) -> None:
         super().__init__(app, case, name)
-        self.strips = words.strips(self.test.panel)
+        self.strips = self.test.panel.strips
         known = corners.known_corners(self.test, name)
         self.placed = {strip: known.get(strip, {}) for strip in self.strips}
         self.strip: int = min(known, default=self.strips[0])

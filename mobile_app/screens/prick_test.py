@@ -40,7 +40,7 @@ class PrickSteps(CaseScreen[PrickTest]):
             [
                 details.medicines_item(self),
                 Item(_("Panel"), panel, lambda: self.app.push(CasePanel(self.app, self.case))),
-                *map(self.timer_card, words.strips(test.panel)),
+                *map(self.timer_card, test.panel.strips),
                 self.skip_button(),
             ],
             [

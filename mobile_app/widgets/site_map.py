@@ -48,7 +48,7 @@ def strip_cards(
         )
 
     cards = []
-    for strip in words.strips(panel):
+    for strip in panel.strips:
         own = {(s.row, s.column): index for index, s in enumerate(panel.sites) if s.strip == strip}
         rows, columns = (range(1, max(at) + 1) for at in zip(*own, strict=True))
         if len(columns) <= _MOST_ACROSS:
