@@ -67,7 +67,7 @@ def sizes_mm(readings):
 
 
 def test_the_same_millimetres(device, arms):
-    """From the same model file. What float16 differs from int8 by is the file's doing, and is only shown."""
+    """As from the same model file, which tests the platform, and as from the default one."""
     install, runtime, _ = device
     own = install.json("prick", *arms, "--panel", PANEL)
     ((used, file),) = {(reading["model"]["runtime"], reading["model"]["file"]) for reading in own}
@@ -80,6 +80,7 @@ def test_the_same_millimetres(device, arms):
     wheals = sum(map(bool, expected_mm)) // len(SIZES)
     print(f"\n{wheals} wheals on {runtime}: {gap_mm} mm at most from the same file, {from_int8_mm} from int8")
     assert wheals >= 10 and gap_mm <= WITHIN_MM
+    assert from_int8_mm <= WITHIN_MM
 
 
 def test_the_same_patch_scores(device, patch_words, skinread):
