@@ -23,9 +23,9 @@ _NOTHING = -8.0
 
 @dataclass(frozen=True)
 class NetworkSpec:
-    """A wheal bundle's `spec`. The network takes (1, tile, tile, 3) and gives a logit for each class."""
+    """A wheal bundle's `spec`. The network takes (1, *tile_px, 3) and gives a logit for each class."""
 
-    tile_px: int
+    tile_px: list[int]  # height and width
     stride: int  # input pixels per output pixel
     px_per_mm: float
     normalisation: str
@@ -51,27 +51,25 @@ def logit(probability: float) -> float:
 
 
 def segment(skin: Unwrapped, run: Run, spec: NetworkSpec) -> Evidence:
-    tile, stride = spec.tile_px, spec.stride
+    (tile_height, tile_width), stride = spec.tile_px, spec.stride
     height, width = skin.seen.shape
-    tops, lefts = _starts(height, tile), _starts(width, tile)
+    rows, columns = _shares(height, tile_height, stride), _shares(width, tile_width, stride)
     image = NORMALISATIONS[spec.normalisation](skin.rgb, spec.px_per_mm)
-    image = cv2.copyMakeBorder(
-        image, 0, tops[-1] + tile - height, 0, lefts[-1] + tile - width, cv2.BORDER_REFLECT
-    )
+    below, beside = rows[-1][0] + tile_height - height, columns[-1][0] + tile_width - width
+    image = cv2.copyMakeBorder(image, 0, below, 0, beside, cv2.BORDER_REFLECT)
 
-    total = np.zeros((image.shape[0] // stride, image.shape[1] // stride, len(spec.classes)), np.float32)
-    for (top, down), (left, across) in product(_shares(tops, spec), _shares(lefts, spec)):
-        window = np.s_[top : top + tile, left : left + tile]
+    total = np.zeros((len(spec.classes), image.shape[0] // stride, image.shape[1] // stride), np.float32)
+    for (top, down), (left, across) in product(rows, columns):
+        tile = np.s_[top : top + tile_height, left : left + tile_width]
         logits = (
-            run(np.ascontiguousarray(image[window])[None])[0]
-            if skin.seen[window].any()
+            run(np.ascontiguousarray(image[tile])[None])[0].transpose(2, 0, 1)
+            if skin.seen[tile].any()
             else np.float32(_NOTHING)
         )
-        total[top // stride : (top + tile) // stride, left // stride : (left + tile) // stride] += (
-            logits * np.outer(down, across)[..., None]
-        )
+        share = total[:, top // stride :, left // stride :][:, : len(down), : len(across)]
+        share += np.multiply(logits, np.outer(down, across), order="C")
 
-    planes = dict(zip(spec.classes, cv2.split(total[: height // stride, : width // stride]), strict=True))
+    planes = dict(zip(spec.classes, total[:, : height // stride, : width // stride], strict=True))
     cover = planes.get("cover", planes.get("tag", np.full_like(planes["wheal"], _NOTHING)))
     return Evidence(planes["wheal"], cover, Grid(skin.grid.corner_mm, spec.px_per_mm / stride))
 
@@ -93,12 +91,13 @@ def _starts(length_px: int, tile_px: int) -> list[int]:
     return [_ALIGN_PX * (spare * index // max(gaps, 1)) for index in range(gaps + 1)]
 
 
-def _shares(starts: list[int], spec: NetworkSpec) -> list[tuple[int, Array]]:
-    """Each tile's weight along one axis. Neighbours fade into each other, and the weights sum to 1."""
-    position = np.arange(spec.stride / 2, spec.tile_px, spec.stride, dtype=np.float32)
-    ramp = (np.minimum(position, spec.tile_px - position) - _DISTRUSTED_PX).clip(1e-3)
-    total = np.zeros((starts[-1] + spec.tile_px) // spec.stride, np.float32)
-    spans = [np.s_[start // spec.stride : start // spec.stride + len(ramp)] for start in starts]
+def _shares(length_px: int, tile_px: int, stride: int) -> list[tuple[int, Array]]:
+    """Each tile's start and weights along one axis. Neighbours fade together, and the weights sum to 1."""
+    starts = _starts(length_px, tile_px)
+    position = np.arange(stride / 2, tile_px, stride, dtype=np.float32)
+    ramp = (np.minimum(position, tile_px - position) - _DISTRUSTED_PX).clip(1e-3)
+    total = np.zeros((starts[-1] + tile_px) // stride, np.float32)
+    spans = [np.s_[start // stride : start // stride + len(ramp)] for start in starts]
     for span in spans:
         total[span] += ramp
     return [(start, ramp / total[span]) for start, span in zip(starts, spans, strict=True)]

@@ -7,8 +7,8 @@ from pathlib import Path
 import numpy as np
 from tqdm import tqdm
 
+from edge.arrays import Array
 from edge.inference.bundle import Bundle, sha256
-from edge.inference.normalise import NORMALISATIONS
 from edge.inference.runtimes import RUNTIMES, choose_threads
 from edge.prick.segment import KIND, NetworkSpec
 from export.wheal.convert import convert
@@ -21,6 +21,7 @@ from train.wheal.weights import load_weights
 
 # Seeds have three parts here and two in training, so no crop is shared.
 _CALIBRATION, _HELD_OUT = 1, 2
+_CROP_PX = 320
 
 
 def _crops(run: TrainedRun, purpose: int, count: int) -> list[Crop]:
@@ -28,22 +29,31 @@ def _crops(run: TrainedRun, purpose: int, count: int) -> list[Crop]:
     materials = Materials.load(recipe.skin, recipe.spectra, held_out=purpose == _HELD_OUT)
     return [
         render_crop(
-            np.random.default_rng([recipe.seed, index, purpose]),
-            materials,
-            network.tile_px,
-            network.px_per_mm,
+            np.random.default_rng([recipe.seed, index, purpose]), materials, _CROP_PX, network.px_per_mm
         )
         for index in range(count)
     ]
 
 
+def _tiles(crops: Sequence[Crop], spec: NetworkSpec) -> list[Array]:
+    """What a device would give the network for these crops."""
+    tiles = []
+
+    def keep(tile: Array) -> Array:
+        tiles.append(tile)
+        return np.zeros((1, 1, 1, 1), np.float32)
+
+    findings(keep, spec, crops)
+    return tiles
+
+
 def export_bundle(run: TrainedRun, folder: Path, files: Sequence[str], check_images: int) -> Bundle:
     network = architecture(run.recipe.architecture)
-    model = network.build(network.tile_px, network.tile_px, batch=1)
+    model = network.build(*network.tile_px, batch=1)
     load_weights(model, run.weights)
     spec = NetworkSpec(
-        tile_px=network.tile_px,
-        stride=network.tile_px // model.output_shape[1],
+        tile_px=list(network.tile_px),
+        stride=network.tile_px[0] // model.output_shape[1],
         px_per_mm=network.px_per_mm,
         normalisation=network.normalisation,
         classes=list(network.classes),
@@ -51,11 +61,7 @@ def export_bundle(run: TrainedRun, folder: Path, files: Sequence[str], check_ima
         confidence=network.confidence,
         margin_mm=network.margin_mm,
     )
-    normalise = NORMALISATIONS[spec.normalisation]
-    calibration = [
-        normalise(crop.rgb, spec.px_per_mm)[None]
-        for crop in _crops(run, _CALIBRATION, max(4, check_images // 3))
-    ]
+    calibration = _tiles(_crops(run, _CALIBRATION, max(4, check_images // 3)), spec)
     held_out = _crops(run, _HELD_OUT, check_images)
     keras = findings(model.predict_on_batch, spec, held_out)
 

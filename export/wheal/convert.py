@@ -8,6 +8,8 @@ import warnings
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+import keras
+import numpy as np
 import tensorflow as tf
 
 from edge.arrays import Array
@@ -40,7 +42,9 @@ def _hushed() -> Iterator[None]:
 
 
 def _tflite(model: Model, precision: str, calibration: Sequence[Array]) -> bytes:
-    converter = tf.lite.TFLiteConverter.from_keras_model(model)
+    converter = tf.lite.TFLiteConverter.from_keras_model(
+        _with_int8_weights(model) if precision == "float16" else model
+    )
     if precision != "float32":
         converter.optimizations = [tf.lite.Optimize.DEFAULT]
     if precision == "float16":
@@ -50,6 +54,22 @@ def _tflite(model: Model, precision: str, calibration: Sequence[Array]) -> bytes
         converter.target_spec.supported_ops = [tf.lite.OpsSet.TFLITE_BUILTINS_INT8]
         converter.inference_input_type = converter.inference_output_type = tf.int8
     return bytes(converter.convert())
+
+
+def _with_int8_weights(model: Model) -> Model:
+    """Float16 stands in where int8 can't run. With the same weights, the two measure more nearly alike.
+
+    Each output channel has its own step, so folding batch normalisation in later leaves them the same.
+    """
+
+    def rounded(kernel: Array) -> Array:
+        step = np.abs(kernel).max(axis=(0, 1, 2)).clip(1e-30) / 127
+        whole_steps: Array = np.rint(kernel / step) * step
+        return whole_steps
+
+    twin = keras.models.clone_model(model)
+    twin.set_weights([rounded(weights) if weights.ndim == 4 else weights for weights in model.get_weights()])
+    return twin
 
 
 def _onnx(model: Model) -> bytes:

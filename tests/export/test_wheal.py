@@ -3,6 +3,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from ai_edge_litert.interpreter import Interpreter
 
 import train.wheal
 from edge import PrickReader, SkinreadError
@@ -31,6 +32,24 @@ def test_each_file_from_the_shipped_weights_measures_as_the_shipped_model(bundle
     exported = PrickReader(bundle.folder, "onnx" if suffix == "onnx" else "litert", precision=precision)
     assert exported.model.file == file
     assert largest_mm(exported) == pytest.approx(largest_mm(reader), abs=0.21)
+
+
+def kernels(content):
+    """Each convolution's weights, as shares of the largest in their output channel."""
+    interpreter = Interpreter(model_content=content)
+    interpreter.allocate_tensors()
+    found = [
+        interpreter.get_tensor(tensor["index"]).astype(float).reshape(tensor["shape"][0], -1)
+        for tensor in interpreter.get_tensor_details()
+        if len(tensor["shape"]) == 4 and tensor["shape"][0] > 1 and tensor["dtype"] != np.float32
+    ]
+    return np.sort(np.concatenate([(one / np.abs(one).max(axis=1, keepdims=True)).ravel() for one in found]))
+
+
+def test_float16_has_the_weights_of_int8(bundle):
+    as_float, as_int = (kernels(bundle.read(f"{precision}.tflite")) for precision in ("float16", "int8"))
+    assert len(as_int) > 400_000
+    assert np.mean(np.abs(as_float - as_int) < 0.15 / 127) > 0.999
 
 
 def test_the_manifest_describes_the_model(bundle):
