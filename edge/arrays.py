@@ -23,8 +23,14 @@ def compass(count: int) -> Array:
 
 def percentile(values: Array, percent: float) -> float:
     """The nearest of the values. On a site's hundred pixels, NumPy's own takes twenty times as long."""
-    rank = round((len(values) - 1) * percent / 100)
-    return float(np.partition(values, rank)[rank])
+    rank, ordered = round((len(values) - 1) * percent / 100), values.copy()
+    ordered.partition(rank)
+    return float(ordered[rank])
+
+
+def distances(points: Array, point: Array) -> Array:
+    lengths: Array = np.hypot(*(points - point).T)
+    return lengths
 
 
 def following(points: Array) -> Array:

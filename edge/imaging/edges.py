@@ -28,6 +28,9 @@ class Sides:
     scatter_px: Array  # (squares, 4): how far a side strays from a smooth curve
     blur_px: Array  # (squares,): the standard deviation of the blur, on the most blurred pair of sides
 
+    def __getitem__(self, squares: slice) -> "Sides":
+        return Sides(*(values[squares] for values in vars(self).values()))
+
 
 def trace_sides(photo: Photo, corners_px: Array, reach: float, bow_px: Array | None = None) -> Sides:
     """From rough corners, clockwise in the photo. An edge is sought within `reach` of a side's length."""
@@ -44,17 +47,16 @@ def trace_sides(photo: Photo, corners_px: Array, reach: float, bow_px: Array | N
         return points
 
     expected_px = np.zeros(1) if bow_px is None else bow_px
-    probes_px = (
-        on_side(_ALONG, expected_px)[:, :, :, None]
-        + offsets_px[:, :, None, :, None] * outward[:, :, None, None]
+    # As complex numbers, since NumPy is slow over an axis of two.
+    probes_px = on_side(_ALONG, expected_px).view(complex) + (offsets_px * outward.view(complex))[:, :, None]
+    colours = to_linear(photo.sample(probes_px.view(float).reshape(-1, _PROFILE, 2))).reshape(
+        *probes_px.shape, 3
     )
-    colours = to_linear(photo.sample(probes_px.reshape(-1, _PROFILE, 2))).reshape(*probes_px.shape[:-1], 3)
-    change = np.diff(colours, axis=3)
     # The colour step of the whole side, so that a shadow or a hair across it counts for little.
-    step = (colours[..., -4:, :].mean(axis=(2, 3)) - colours[..., :4, :].mean(axis=(2, 3)))[
-        :, :, None, :, None
-    ]
-    slope = (change @ step)[..., 0].clip(0) + 1e-12
+    profile = colours.mean(axis=2)
+    step = (profile[:, :, -4:] - profile[:, :, :4]).mean(axis=2)
+    along_step = (colours.reshape(*step.shape[:2], -1, 3) @ step[..., None]).reshape(probes_px.shape)
+    slope = np.diff(along_step).clip(0) + 1e-12
     peak = slope.max(axis=-1, keepdims=True)
     weight = (slope - 0.3 * peak).clip(0)
     between_px = (offsets_px[..., 1:] + offsets_px[..., :-1])[:, :, None] / 2

@@ -1,6 +1,7 @@
 """Finding the printed tag and strips by their markers, the right way round or mirrored."""
 
 from functools import cache
+from itertools import accumulate, pairwise, starmap
 
 import cv2
 import numpy as np
@@ -48,16 +49,19 @@ def find_markers(photo: Photo, search: Photo, print_scale: float) -> list[Sighti
         return []
     # A whole photo is mirrored or not, so a marker of the rarer kind is a misreading or a reflection.
     mirrored = 2 * sum(len(found) for (_, flipped), found in seen.items() if flipped) > len(corners)
+    quads = {paper: _each_once(found) for (paper, flipped), found in seen.items() if flipped == mirrored}
+    sides = trace_sides(photo, np.array([quad for own in quads.values() for quad in own.values()]), _REACH)
+    spans = starmap(slice, pairwise(accumulate(map(len, quads.values()), initial=0)))
+    # A marker is centred on y = 0, so flipping the paper leaves its square in place.
     return [
-        _sighting(photo, paper, found, print_scale, mirrored)
-        for (paper, flipped), found in seen.items()
-        if flipped == mirrored
+        Sighting(
+            paper, np.array([paper.markers[n] for n in own]) * print_scale, sides[span], print_scale, mirrored
+        )
+        for (paper, own), span in zip(quads.items(), spans, strict=True)
     ]
 
 
-def _sighting(
-    photo: Photo, paper: Paper, found: list[tuple[int, Array]], print_scale: float, mirrored: bool
-) -> Sighting:
+def _each_once(found: list[tuple[int, Array]]) -> dict[int, Array]:
     quads: dict[int, Array] = {}
     for number, quad in found:
         if (
@@ -70,7 +74,4 @@ def _sighting(
                 "or photograph one arm at a time.",
             )
         quads[number] = quad
-    sides = trace_sides(photo, np.array(list(quads.values())), _REACH)
-    # A marker is centred on y = 0, so flipping the paper leaves its square in place.
-    squares_mm = np.array([paper.markers[number] for number in quads]) * print_scale
-    return Sighting(paper, squares_mm, sides, print_scale, mirrored)
+    return quads

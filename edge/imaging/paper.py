@@ -4,7 +4,7 @@ Paper coordinates are millimetres from the piece's centre. On a strip, x runs to
 """
 
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 
 import cv2
 import numpy as np
@@ -79,7 +79,7 @@ class Strip:
     def outline_mm(self) -> Array:
         return rectangle((0, 0), (ROWS * self.pitch_mm + 3 * self.marker_mm, self.width_mm))
 
-    @property
+    @cached_property
     def markers(self) -> dict[int, Array]:
         first = (self.child * STRIPS + self.number - 1) * _MARKERS_PER_STRIP
         return {

@@ -62,7 +62,7 @@ class Photo:
         return self.to_srgb(self.stored)
 
     def to_working(self, points_px: Array) -> Array:
-        return (points_px + 0.5) / self.reduction - 0.5
+        return points_px / self.reduction + (0.5 / self.reduction - 0.5)
 
     def from_working(self, points: Array) -> Array:
         return (points + 0.5) * self.reduction - 0.5

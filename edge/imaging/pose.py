@@ -187,13 +187,11 @@ class _Problem:
         ) @ start_rotation
         # Distance moves with the focal length, since only their ratio is well known.
         distance = np.exp(p["log_distance"] + p["log_focal"])
-        shift = np.stack([p["x"], p["y"], distance], axis=1)
-        centre_px = (
-            self.centre_px[:, None] + np.stack([p["centre_x"], p["centre_y"]], axis=1) * self.diagonal_px
-        )
+        shift = np.array([p["x"], p["y"], distance]).swapaxes(0, 1)
+        off_centre_px = np.array([p["centre_x"], p["centre_y"]]).swapaxes(0, 1) * self.diagonal_px
         focal_px = self.focal_px * np.exp(p["log_focal"])[:, None]
-        shift[:, :2] -= (centre_px - self.centre_px[:, None]) * distance[:, None] / focal_px
-        return p, rotation, shift, focal_px, centre_px
+        shift[:, :2] -= off_centre_px * distance[:, None] / focal_px
+        return p, rotation, shift, focal_px, self.centre_px[:, None] + off_centre_px
 
     def _curvature(self, p: dict[str, Array]) -> Array:
         return np.exp(-p["log_radius"]) / self.arm.radius_mm if self.arm else np.zeros((1, 1))
@@ -202,9 +200,12 @@ class _Problem:
         self, p: dict[str, Array], rotation: Array, shift: Array, focal_px: Array, centre_px: Array
     ) -> Array:
         x, y = (self.paper_mm[axis] + p["ink_spread_mm"] * self.outward[axis] for axis in range(2))
-        cos, sin = np.cos(p["paper_angle"]), np.sin(p["paper_angle"])
-        y_mm, z_mm = bend(x * sin + y * cos, self._curvature(p) * p["paper_bend"])
-        space = np.stack(np.broadcast_arrays(x * cos - y * sin, y_mm, z_mm + y_mm * p["paper_roll"]), axis=1)
+        space = np.zeros((len(rotation), 3, x.shape[1]))
+        if self.arm:
+            cos, sin = np.cos(p["paper_angle"]), np.sin(p["paper_angle"])
+            x, (y, z) = x * cos - y * sin, bend(x * sin + y * cos, self._curvature(p) * p["paper_bend"])
+            space[:, 2] = z + y * p["paper_roll"]
+        space[:, 0], space[:, 1] = x, y
         seen = rotation @ space + shift
         misses: Array = (
             (seen[:, :2] / seen[:, 2:] * focal_px + centre_px - self.points_px) * self.normals
@@ -268,7 +269,7 @@ def _least_squares(residuals: Callable[[Array], Array], x: Array, to_beat: float
         damped = normal + (dampings + 1e-12) * np.diag(np.diag(normal))
         trials = x - np.linalg.solve(damped, (jacobian @ values[0])[None, :, None])[..., 0]
         with np.errstate(all="ignore"):
-            costs = np.nan_to_num((residuals(trials) ** 2).sum(axis=1), nan=np.inf)
+            costs = np.fmin((residuals(trials) ** 2).sum(axis=1), np.inf)
         before, cost = float(values[0] @ values[0]), float(costs.min())
         if cost < before:
             x = trials[costs.argmin()]

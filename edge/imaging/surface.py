@@ -4,7 +4,6 @@ A point on the skin is (u, v) in millimetres, u along the arm and v round it. In
 plane z = 0 along v = 0, and curves away from the camera, towards positive z.
 """
 
-import math
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -14,10 +13,14 @@ import numpy as np
 from edge.arrays import Array
 
 _FAR_MM = 1e7
+_NUDGE_MM = 0.1
+_NUDGES_MM = _NUDGE_MM * np.array([[0, 0], [1, 0], [0, 1]])
 
 
 def bend(across_mm: Array, curvature_per_mm: Array | float) -> tuple[Array, Array]:
     """The y and z of points this far round a cylinder. Curvature 0 is a plane."""
+    if isinstance(curvature_per_mm, float) and not curvature_per_mm:
+        return across_mm, 0 * across_mm
     half_turn = across_mm * curvature_per_mm / 2 + 1e-12
     sine = np.sin(half_turn)
     chord_mm = across_mm * sine / half_turn
@@ -48,8 +51,8 @@ class Surface:
         return eye
 
     def to_px(self, points_mm: Array) -> Array:
-        space = np.ones((*points_mm.shape[:-1], 4))
-        space[..., 0] = points_mm[..., 0]
+        space = np.empty((*points_mm.shape[:-1], 4))
+        space[..., 0], space[..., 3] = points_mm[..., 0], 1
         space[..., 1], space[..., 2] = bend(points_mm[..., 1], self.curvature_per_mm)
         seen = space @ self.projection.T
         points_px: Array = seen[..., :2] / np.maximum(seen[..., 2:], 1e-6)
@@ -59,8 +62,10 @@ class Surface:
         """`to_px` for a whole grid, from a row of u and a column of v, at a fraction of the cost."""
         y, z = bend(v_mm, self.curvature_per_mm)
         x_px, y_px, depth = (a * u_mm + (b * y + c * z + d) for a, b, c, d in self.projection.tolist())
-        depth = np.maximum(depth, 1e-6)
-        points_px: Array = cv2.merge([x_px / depth, y_px / depth])
+        np.maximum(depth, 1e-6, out=depth)
+        x_px /= depth
+        y_px /= depth
+        points_px: Array = cv2.merge([x_px, y_px])
         return points_px
 
     def to_mm(self, points_px: Array) -> Array:
@@ -86,9 +91,13 @@ class Surface:
         cosine: Array = towards / np.sqrt((eye_x - u_mm) ** 2 + ((eye_y - y) ** 2 + (eye_z - z) ** 2))
         return cosine
 
-    def px_per_mm(self, point_mm: Array) -> tuple[float, float]:
-        """The photo's resolution at a point, in its finest and its coarsest direction."""
-        steps = self.to_px(point_mm + np.array([[0, 0], [0.1, 0], [0, 0.1]]))
-        a, b, c, d = ((steps[1:] - steps[0]) / 0.1).ravel().tolist()
-        turn, flip = math.hypot(a + d, b - c) / 2, math.hypot(a - d, b + c) / 2
+    def resolutions(self, points_mm: Array) -> tuple[Array, Array]:
+        """The photo's pixels per millimetre at each point, in its finest and its coarsest direction."""
+        here, along, across = self.to_px(points_mm[..., None, :] + _NUDGES_MM).view(complex)[..., 0].T
+        along, across = (along - here) / _NUDGE_MM, (across - here) / _NUDGE_MM
+        turn, flip = abs(along - 1j * across) / 2, abs(along + 1j * across) / 2
         return turn + flip, abs(turn - flip)  # the singular values
+
+    def px_per_mm(self, point_mm: Array) -> tuple[float, float]:
+        finest, coarsest = self.resolutions(point_mm)
+        return float(finest), float(coarsest)

@@ -12,6 +12,7 @@ from edge.imaging.surface import Surface
 
 GRAZING = float(np.cos(np.radians(74)))  # skin seen more from the side than this shows nothing
 _REACH_MM = 400.0  # a tag says nothing about skin further away than this
+_OVER_THE_FRAME = np.mgrid[0:1:49j, 0:1:49j].reshape(2, -1).T
 
 
 @dataclass(frozen=True)
@@ -38,16 +39,20 @@ class Grid:
 
     def disc(self, image: Array, centre_mm: Array, radius_mm: float) -> Array:
         """The image's values within a circle, leaving out any part of it beyond the image."""
-        stencil = _disc(round(radius_mm * self.px_per_mm, 1))
-        x, y = ((centre_mm - self.corner_mm) * self.px_per_mm).tolist()
-        left, top = round(x - 0.5) - len(stencil) // 2, round(y - 0.5) - len(stencil) // 2
-        window = image[max(0, top) : max(0, top + len(stencil)), max(0, left) : max(0, left + len(stencil))]
-        values: Array = window[stencil[max(0, -top) :, max(0, -left) :][: window.shape[0], : window.shape[1]]]
+        stencil = _disc(radius_mm * self.px_per_mm)
+        (u, v), (corner_u, corner_v), side = centre_mm.tolist(), self.corner_mm.tolist(), len(stencil)
+        left = round((u - corner_u) * self.px_per_mm - 0.5) - side // 2
+        top = round((v - corner_v) * self.px_per_mm - 0.5) - side // 2
+        window = image[max(0, top) : max(0, top + side), max(0, left) : max(0, left + side)]
+        if window.shape[:2] != stencil.shape:
+            stencil = stencil[max(0, -top) :, max(0, -left) :][: window.shape[0], : window.shape[1]]
+        values: Array = window[stencil]
         return values
 
 
 @lru_cache(maxsize=256)
 def _disc(radius: float) -> Array:
+    radius = round(radius, 1)
     squares = np.arange(-int(radius), int(radius) + 1) ** 2
     inside: Array = squares[:, None] + squares <= radius**2
     return inside
@@ -62,13 +67,9 @@ class Unwrapped:
 
 def visible_extent(photo: Photo, surface: Surface) -> Array:
     """The lowest and highest (u, v) that the photo shows well enough to read."""
-    width, height = photo.size_px
-    points_px = np.stack(
-        np.meshgrid(np.linspace(-0.5, width - 0.5, 49), np.linspace(-0.5, height - 0.5, 49)), -1
-    )
-    points_mm = surface.to_mm(points_px).reshape(-1, 2)
-    points_mm = np.vstack([points_mm[surface.facing(*points_mm.T) > GRAZING], [0, 0]])
-    low, high = points_mm.min(axis=0), points_mm.max(axis=0)
+    points_mm = surface.to_mm(_OVER_THE_FRAME * photo.size_px - 0.5).T
+    points_mm = points_mm.compress(surface.facing(*points_mm) > GRAZING, axis=1)
+    low, high = points_mm.min(axis=1, initial=0), points_mm.max(axis=1, initial=0)
     if surface.curvature_per_mm:
         # Rays are sparse on skin that turns away, so walk round the arm as well.
         v_mm = np.linspace(-np.pi, np.pi, 121)[:, None] / surface.curvature_per_mm

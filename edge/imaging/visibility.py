@@ -1,13 +1,13 @@
 """Whether the photo shows a place on the skin well enough to read it."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 import cv2
 import numpy as np
 
-from edge.arrays import Array, compass, median, percentile
+from edge.arrays import Array, compass, distances, median, percentile
 from edge.imaging.colour import to_opponents
 from edge.imaging.photo import UNDECODED_GREY, Photo
 from edge.imaging.skin import Skin
@@ -88,8 +88,13 @@ class Visibility:
         return cv2.morphologyEx(odd.view(np.uint8), cv2.MORPH_OPEN, np.ones((3, 3))) > 0
 
     @cached_property
+    def _not_skin(self) -> Array:
+        other: Array = self.paper | self.foreign
+        return other
+
+    @cached_property
     def bare(self) -> Array:
-        clear: Array = self.seen & ~self.paper & ~self.foreign
+        clear: Array = self.seen & ~self._not_skin
         return clear
 
     @cached_property
@@ -165,26 +170,31 @@ class Visibility:
         return float(values.sum()) / len(values) if len(values) else 0.0
 
     def faults(
-        self, site_mm: Array, radius_mm: float = SITE_RADIUS_MM, known_bare: bool = False
-    ) -> tuple[str, ...]:
-        """Why a site can't be read, if it can't."""
+        self, sites_mm: Array, radius_mm: float = SITE_RADIUS_MM, known_bare: Container[int] = ()
+    ) -> list[tuple[str, ...]]:
+        """For each site, why it can't be read, if it can't. `known_bare` are those seen to have no cover."""
         surface = self.skin.surface
-        if not surface.facing(site_mm[:1], site_mm[1:])[0] > _MOST_OBLIQUE:
-            return ("oblique",)
-        rim_mm = site_mm + radius_mm * _COMPASS
-        brightest = self.grid.disc(self._brightest, site_mm, radius_mm)
-        if not len(brightest) or not self.photo.contains(surface.to_px(rim_mm)).all():
-            return ("out-of-frame",)
-        if percentile(brightest, 30) < max(_DARKEST, 0.36 * self.skin_rgb.max()):
-            return ("dark",)
-        if self.share(self.burnt, site_mm, radius_mm) > 0.15:
-            return ("glare",)
-        if not known_bare and self.share(self.paper | self.foreign, site_mm, radius_mm) > 0.12:
-            return ("covered",)
-        if surface.px_per_mm(site_mm)[1] < LEAST_PX_PER_MM:
-            return ("low-resolution",)
-        nearest = (
-            np.linalg.norm(self.skin.landmarks_mm - site_mm, axis=1).argmin() if self.skin.sighting else 0
-        )
-        smooth = self.detail_at(site_mm, radius_mm) < _LEAST_DETAIL
-        return ("blur",) if smooth or self.blur_mm[nearest] > self._most_blur_mm else ()
+        facing = surface.facing(*sites_mm.T) > _MOST_OBLIQUE
+        framed = self.photo.contains(surface.to_px(sites_mm[:, None] + radius_mm * _COMPASS)).all(axis=1)
+        resolved = surface.resolutions(sites_mm)[1] >= LEAST_PX_PER_MM
+        darkest = max(_DARKEST, 0.36 * self.skin_rgb.max())
+
+        def faults_at(index: int, site_mm: Array) -> tuple[str, ...]:
+            if not facing[index]:
+                return ("oblique",)
+            brightest = self.grid.disc(self._brightest, site_mm, radius_mm)
+            if not len(brightest) or not framed[index]:
+                return ("out-of-frame",)
+            if percentile(brightest, 30) < darkest:
+                return ("dark",)
+            if self.share(self.burnt, site_mm, radius_mm) > 0.15:
+                return ("glare",)
+            if index not in known_bare and self.share(self._not_skin, site_mm, radius_mm) > 0.12:
+                return ("covered",)
+            if not resolved[index]:
+                return ("low-resolution",)
+            nearest = distances(self.skin.landmarks_mm, site_mm).argmin() if self.skin.sighting else 0
+            smooth = self.detail_at(site_mm, radius_mm) < _LEAST_DETAIL
+            return ("blur",) if smooth or self.blur_mm[nearest] > self._most_blur_mm else ()
+
+        return [faults_at(index, site_mm) for index, site_mm in enumerate(sites_mm)]

@@ -110,7 +110,7 @@ def _chamber(view: Visibility, usable: Array, light: Array | None, centre_mm: Ar
     visit = replace(
         blank, at_px=(x, y), radius_px=round(CHAMBER_RADIUS_MM * surface.px_per_mm(centre_mm)[0], 1)
     )
-    faults = view.faults(centre_mm, CHAMBER_RADIUS_MM)
+    (faults,) = view.faults(centre_mm[None], CHAMBER_RADIUS_MM)
     if faults and not _could_be_a_reaction(view, centre_mm, faults):
         return replace(visit, reasons=faults)
     side_px = TILE_MM * PX_PER_MM

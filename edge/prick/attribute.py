@@ -7,7 +7,7 @@ from functools import cached_property
 import cv2
 import numpy as np
 
-from edge.arrays import Array
+from edge.arrays import Array, distances
 from edge.imaging.grid import SiteGrid
 from edge.panels import PanelSite
 from edge.prick.finding import Found
@@ -76,19 +76,20 @@ def attribute(wheals: Sequence[Found], placed: Sequence[Placed], anothers: Seque
     spacings_mm = np.array([place.grid.spacing_mm for place in placed])
     tolerances_mm = np.minimum(_AT_SITE * spacings_mm, _MOST_OFF_MM)
 
+    aways_mm = [distances(sites_mm, wheal.measures.centre_mm) for wheal in wheals]
+
     def precedence(index: int) -> tuple[bool, float]:
         """The largest, but a clear wheal right at a site comes before a doubtful or a distant one."""
         measures = wheals[index].measures
-        at_a_site = (np.linalg.norm(sites_mm - measures.centre_mm, axis=1) <= tolerances_mm).any()
+        at_a_site = (aways_mm[index] <= tolerances_mm).any()
         clear = measures.longest_mm >= _CLEAR_MM and "low-confidence" not in wheals[index].reasons
         return bool(at_a_site and clear), measures.area_mm2
 
     for index in sorted(range(len(wheals)), key=precedence, reverse=True):
-        wheal = wheals[index]
-        away_mm = np.linalg.norm(sites_mm - wheal.measures.centre_mm, axis=1)
+        wheal, away_mm = wheals[index], aways_mm[index]
         nearest = int(away_mm.argmin())
         outline = wheal.outline_mm.astype(np.float32)
-        gaps_mm = np.array([-cv2.pointPolygonTest(outline, site.tolist(), True) for site in sites_mm])
+        gaps_mm = np.array([-cv2.pointPolygonTest(outline, site, True) for site in sites_mm.tolist()])
         at_site = away_mm[nearest] <= tolerances_mm[nearest]
         notable = wheal.measures.longest_mm >= _WORTH_A_FLAG_MM
         if not at_site and not notable:

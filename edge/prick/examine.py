@@ -44,17 +44,15 @@ def examine(
                 wheals.append(replace(wheal, anothers=True) if elsewhere else findings.with_flare(wheal))
         with stage("sites"):
             sites = Sites(findings)
-            looks = [
-                sites.look(at) if window.owns(at) else look for at, look in zip(sites_mm, looks, strict=True)
-            ]
+            own = {index: at for index, at in enumerate(sites_mm) if window.owns(at)}
+            for index, look in zip(own, sites.looks(np.reshape([*own.values()], (-1, 2))), strict=True):
+                looks[index] = look
             reacting = [
                 sites.reacts(at) if window.owns(at) else was
                 for at, was in zip(beyond_mm, reacting, strict=True)
             ]
             warnings += photo_warnings(window.view)
-            places_mm = [at for at in sites_mm if window.owns(at)] or [
-                one.measures.centre_mm for one in found
-            ]
+            places_mm = [*own.values()] or [one.measures.centre_mm for one in found]
             if window.view.is_off_the_skin(places_mm):
                 warnings.append(advice("tag-off-skin"))
     if any(notice.code in _SCALE_DOUBTS for notice in (*skin.notices, *warnings)):

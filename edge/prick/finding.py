@@ -1,5 +1,6 @@
 """The wheals in a window, from the network or from pen rings, and what is doubtful about each."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -43,7 +44,7 @@ class Found:
     anothers: bool = False  # it lies nearer to another strip, which reports it
 
     def is_at(self, place_mm: Array, within_mm: float) -> bool:
-        return bool(np.linalg.norm(self.measures.centre_mm - place_mm) <= within_mm)
+        return math.dist(self.measures.centre_mm.tolist(), place_mm.tolist()) <= within_mm
 
 
 class Findings:

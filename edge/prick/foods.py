@@ -68,8 +68,7 @@ _FOODS = {_name_key(name): food for food, names in _NAMES.items() for name in na
 def food_cutoffs(
     allergen: str, wheal: Diameters, controls: Controls, age_months: float | None
 ) -> tuple[CutOff, ...]:
-    food = _FOODS.get(_name_key(allergen))
-    if food is None or age_months is None:
+    if age_months is None or (food := _FOODS.get(_name_key(allergen))) is None:
         return ()
     return tuple(
         CutOff(

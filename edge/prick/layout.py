@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from edge.arrays import Array
+from edge.arrays import Array, distances
 from edge.errors import SkinreadError
 from edge.imaging.grid import Corners, corner_grid, strip_grid
 from edge.imaging.paper import COLUMNS, ROWS
@@ -76,14 +76,14 @@ def place_sites(
                     "Add a strip column to the panel, or give --corners.",
                 )
             grid = strip_grid(skin)
-            on_skin += [place for site in sites if _is_located(place := Placed(site, grid), skin)]
+            on_skin += _located([Placed(site, grid) for site in sites], skin)
     return placed
 
 
-def _is_located(place: Placed, skin: Skin) -> bool:
+def _located(placed: Sequence[Placed], skin: Skin) -> list[Placed]:
     assert skin.strip
     span_mm = np.ptp(skin.landmarks_mm, axis=0).max() + skin.strip.marker_mm
-    return bool(np.linalg.norm(skin.landmarks_mm - place.at_mm, axis=1).min() < _MARKER_REACH * span_mm)
+    return [one for one in placed if distances(skin.landmarks_mm, one.at_mm).min() < _MARKER_REACH * span_mm]
 
 
 def extent_to_read(photo: Photo, skin: Skin, placed: Sequence[Placed]) -> Array:

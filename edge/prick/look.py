@@ -6,12 +6,12 @@ from functools import cached_property
 import cv2
 import numpy as np
 
-from edge.arrays import Array
+from edge.arrays import Array, distances
 from edge.imaging.colour import ita_degrees, to_linear
 from edge.imaging.tag_colour import light_rgb
 from edge.imaging.visibility import SITE_RADIUS_MM
 from edge.prick import flare
-from edge.prick.finding import Findings
+from edge.prick.finding import Findings, Found
 from edge.prick.segment import logit
 from edge.prick.window import Window
 
@@ -41,20 +41,29 @@ class Sites:
     def window(self) -> Window:
         return self.findings.window
 
-    def look(self, site_mm: Array) -> Look:
-        window, marks = self.window, self.findings.marks
+    def looks(self, sites_mm: Array) -> list[Look]:
         # Broad ink looks like a cover, but a whole ring shows that there is none.
-        rings = [wheal for wheal in self.findings.wheals if marks and wheal.is_at(site_mm, SITE_RADIUS_MM)]
-        in_view = any(set(ring.reasons) <= {"partly-hidden"} for ring in rings)
-        if faults := window.view.faults(site_mm, known_bare=in_view):
-            return Look(faults)
-        if in_view:
-            return Look(())
+        in_view = {
+            index
+            for index, site_mm in enumerate(sites_mm)
+            if any(set(ring.reasons) <= {"partly-hidden"} for ring in self._rings(site_mm))
+        }
+        return [
+            Look(faults) if faults or index in in_view else self._look(sites_mm[index])
+            for index, faults in enumerate(self.window.view.faults(sites_mm, known_bare=in_view))
+        ]
+
+    def _rings(self, site_mm: Array) -> list[Found]:
+        rings = self.findings.wheals if self.findings.marks else ()
+        return [ring for ring in rings if ring.is_at(site_mm, SITE_RADIUS_MM)]
+
+    def _look(self, site_mm: Array) -> Look:
+        window, marks = self.window, self.findings.marks
         strongest, redness = window.strongest(site_mm, _NEARBY_MM), window.redness.at(site_mm, _AT_PRICK_MM)
         unseen = strongest < logit(window.method.spec.confidence)
         if window.view.share(window.covered, site_mm) > 0.12 or (unseen and redness < _WHITE_COVER):
             return Look(("covered",))
-        if marks and not rings and marks.go_round(site_mm):
+        if marks and not self._rings(site_mm) and marks.go_round(site_mm):
             return Look(("open-ring",))
         # JPEG ripples on a flare's slope, so a blurred wheal can have the detail of sharp, plain skin.
         smooth = (
@@ -84,7 +93,7 @@ class Sites:
         faint_px = np.count_nonzero(evidence.grid.disc(evidence.wheal, site_mm, _NEARBY_MM) > _FAINT)
         return bool(
             faint_px > _FAINT_MM2 * evidence.grid.px_per_mm**2
-            or (np.linalg.norm(self._unsure_mm - site_mm, axis=1) < _ASTRAY_MM).any()
+            or (distances(self._unsure_mm, site_mm) < _ASTRAY_MM).any()
         )
 
     @cached_property

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from functools import cached_property
 
 import cv2
 import numpy as np
@@ -19,7 +20,7 @@ class Measures:
     area_mm2: float
     centre_mm: Array
 
-    @property
+    @cached_property
     def longest_mm(self) -> float:
         return math.dist(*self.longest_ends_mm.tolist())
 
@@ -34,10 +35,10 @@ class Measures:
 
 def longest_ends(outline: Array) -> Array:
     """The two points that lie furthest apart."""
-    points = outline - outline[0]
-    squares, ones = (points * points).sum(axis=1), np.ones(len(points))
-    apart = np.array([squares, ones, *points.T]).T @ np.array([ones, squares, *(-2 * points.T)])
-    ends: Array = outline[list(divmod(int(apart.argmax()), len(points)))]
+    x, y = (outline - outline[0]).T
+    squares, ones = x * x + y * y, np.ones(len(x))
+    apart = np.array([squares, ones, x, y]).T @ np.array([ones, squares, -2 * x, -2 * y])
+    ends: Array = outline.take(divmod(int(apart.argmax()), len(x)), axis=0)
     return ends
 
 
@@ -45,14 +46,18 @@ def measure(outline_mm: Array) -> Measures:
     """The longest diameter, the longest chord at right angles to it, and the area, of a closed outline."""
     origin = outline_mm[0]
     points = outline_mm - origin
-    ends = longest_ends(points[cv2.convexHull(points.astype(np.float32), returnPoints=False).ravel()])
+    single = points.astype(np.float32)
+    ends = longest_ends(points.take(cv2.convexHull(single, returnPoints=False).ravel(), axis=0))
     along = (ends[1] - ends[0]) / math.dist(*ends)
     across = along[::-1] * [-1, 1]
 
     # The widest chord of a polygon passes through a corner, so only those cuts are tried.
     x, y = points @ along, points @ across
-    next_x, next_y, cuts = following(x), following(y), x[:: -(-len(x) // _MOST_CUTS)]
-    cut, side = np.nonzero(((cuts[:, None] - x) * (cuts[:, None] - next_x) <= 0) & (x != next_x))
+    next_x, next_y, cuts = following(x), following(y), np.sort(x[:: -(-len(x) // _MOST_CUTS)])
+    first = cuts.searchsorted(np.minimum(x, next_x))
+    crossings = (cuts.searchsorted(np.maximum(x, next_x), "right") - first) * (x != next_x)
+    side = np.arange(len(x)).repeat(crossings)
+    cut = np.arange(len(side)) + (first + crossings - crossings.cumsum())[side]
     heights = y[side] + (cuts[cut] - x[side]) * (next_y - y)[side] / (next_x - x)[side]
     low, high = np.full(len(cuts), np.inf), np.full(len(cuts), -np.inf)
     np.minimum.at(low, cut, heights)
@@ -60,7 +65,7 @@ def measure(outline_mm: Array) -> Measures:
     widest = int((high - low).argmax())
     chord = cuts[widest] * along + np.array([[low[widest]], [high[widest]]]) * across
 
-    moments = cv2.moments(points.astype(np.float32))
+    moments = cv2.moments(single)
     centre = np.array([moments["m10"], moments["m01"]]) / (moments["m00"] or 1)
     return Measures(ends + origin, chord + origin, moments["m00"], centre + origin)
 
@@ -85,11 +90,12 @@ def smooth_outline(outline: Array, sigma: float, points: int = 96) -> Array:
     closed = np.concatenate([outline, outline[:1]]) @ np.array([1, 1j])
     along = np.zeros(len(closed))
     np.abs(closed[1:] - closed[:-1]).cumsum(out=along[1:])
-    even = np.interp(np.arange(points) * along[-1] / points, along, closed)
-    sigma = min(sigma, along[-1] / 25)
-    lost = 1 - np.exp(-2 * (np.pi * sigma * np.fft.fftfreq(points, along[-1] / points)) ** 2)
-    smooth = np.fft.ifft(np.fft.fft(even) * (1 - lost**2))
-    return np.column_stack([smooth.real, smooth.imag])
+    length, steps = float(along[-1]), np.arange(points)
+    even = np.interp(steps * (length / points), along, closed).view(float).reshape(1, points, 2)
+    waves = np.minimum(steps, points - steps)
+    lost = np.expm1(-2 * (math.pi * min(sigma / length, 1 / 25)) ** 2 * waves**2)
+    smooth: Array = cv2.idft(cv2.dft(even) * (1 - lost**2)[:, None], flags=cv2.DFT_SCALE)[0]
+    return smooth
 
 
 def outward_normals(outline: Array) -> Array:

@@ -194,7 +194,9 @@ def _line(ends_px: Array) -> Line:
 
 
 def describe_wheal(found: Found, skin: Skin, number: int, photo: int) -> Wheal:
-    size, to_px = found.size, skin.surface.to_px
+    size, measures = found.size, found.measures
+    points_mm = np.concatenate([measures.longest_ends_mm, measures.perpendicular_ends_mm, found.outline_mm])
+    points_px = _points(skin.surface.to_px(points_mm))
     low_mm, high_mm = size.longest_interval_mm
     return Wheal(
         number=number,
@@ -207,9 +209,9 @@ def describe_wheal(found: Found, skin: Skin, number: int, photo: int) -> Wheal:
         pseudopods=found.pseudopods,
         flare_mm=None if found.flare_mm is None else shown(found.flare_mm),
         reasons=found.reasons,
-        longest_px=_line(to_px(found.measures.longest_ends_mm)),
-        perpendicular_px=_line(to_px(found.measures.perpendicular_ends_mm)),
-        outline_px=_points(to_px(found.outline_mm)),
+        longest_px=(points_px[0], points_px[1]),
+        perpendicular_px=(points_px[2], points_px[3]),
+        outline_px=points_px[4:],
     )
 
 

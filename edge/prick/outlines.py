@@ -48,7 +48,8 @@ def find_regions(field: Array, grid: Grid, least_peak: float = 0.0) -> list[Regi
         # Holes are filled, and neighbours in the window are taken out.
         alone = np.where(own > 0, np.abs(window), -np.abs(window))
         fine = cv2.resize(alone, None, fx=_ZOOM, fy=_ZOOM, interpolation=cv2.INTER_CUBIC)
-        fine[[0, -1]] = fine[:, [0, -1]] = -1  # cubic interpolation can overshoot zero far from the blob
+        # Cubic interpolation can overshoot zero far from the blob.
+        fine[0] = fine[-1] = fine[:, 0] = fine[:, -1] = -1
         fine_grid = Grid(grid.to_mm(np.array([left, top]) - _MARGIN - 0.5), grid.px_per_mm * _ZOOM)
         parts = _part(fine, fine_grid.px_per_mm)
         for part in parts:
@@ -68,7 +69,8 @@ def _part(field: Array, px_per_mm: float) -> list[Array]:
     least = max(_LEAST_LOBE_MM * px_per_mm, _LEAST_LOBE_SHARE * deepest)
     if deepest < least:
         return [field]
-    for level in np.linspace(_NECK * least, _NECK * deepest, 5):
+    for step in range(5):
+        level = _NECK * (least + (deepest - least) * step / 4)
         count, labels = cv2.connectedComponents((depth > level).view(np.uint8))
         if count < 3:
             continue
@@ -94,9 +96,10 @@ def _trace(field: Array) -> tuple[Array, float] | None:
     if len(pixels) < 8:
         return None
     pixels = pixels[:: -(-len(pixels) // _MOST_POINTS)]
-    x, y = pixels.T
-    gradient = np.column_stack([field[y, x + 1] - field[y, x - 1], field[y + 1, x] - field[y - 1, x]]) / 2
-    slope = np.linalg.norm(gradient, axis=1) + 1e-9
+    row = field.shape[1]
+    around = field.take(pixels @ (1, row) + np.array([[0], [1], [row], [-1], [-row]]))
+    gradient = (around[1:3] - around[3:]) / 2
+    slope = np.hypot(*gradient) + 1e-9
     # One step of Newton's method, from the last pixel inside to where the field is zero.
-    points = pixels - gradient * (np.minimum(field[y, x] / slope, 1.0) / slope)[:, None]
+    points = pixels - (gradient * (np.minimum(around[0] / slope, 1.0) / slope)).T
     return points, percentile(slope, 30)

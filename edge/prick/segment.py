@@ -1,7 +1,8 @@
 """Running the wheal network over unwrapped skin of any size."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from itertools import product
+from itertools import compress, product
 
 import cv2
 import numpy as np
@@ -50,28 +51,41 @@ def logit(probability: float) -> float:
     return float(np.log(probability / (1 - probability)))
 
 
+class Tiles:
+    """A piece of skin, cut up for the network."""
+
+    def __init__(self, skin: Unwrapped, spec: NetworkSpec) -> None:
+        (height, width), (tile_height, tile_width) = skin.seen.shape, spec.tile_px
+        rows, columns = _shares(height, tile_height, spec.stride), _shares(width, tile_width, spec.stride)
+        image = NORMALISATIONS[spec.normalisation](skin.rgb, spec.px_per_mm)
+        below, beside = rows[-1][0] + tile_height - height, columns[-1][0] + tile_width - width
+        image = cv2.copyMakeBorder(image, 0, below, 0, beside, cv2.BORDER_REFLECT)
+
+        self._skin, self._spec, self._places = skin, spec, list(product(rows, columns))
+        cuts = [
+            np.s_[top : top + tile_height, left : left + tile_width] for (top, _), (left, _) in self._places
+        ]
+        self._seen = [skin.seen[cut].any() for cut in cuts]
+        self.inputs = [image[cut][None] for cut in compress(cuts, self._seen)]
+
+    def join(self, outputs: Iterable[Array]) -> Evidence:
+        """From the network's output for each of `inputs`."""
+        spec, stride, remaining = self._spec, self._spec.stride, iter(outputs)
+        total = np.zeros((len(spec.classes), *(side // stride for side in self._skin.seen.shape)), np.float32)
+        for ((top, down), (left, across)), seen in zip(self._places, self._seen, strict=True):
+            share = total[:, top // stride :, left // stride :][:, : len(down), : len(across)]
+            _, height, width = share.shape
+            logits = next(remaining)[0, :height, :width].transpose(2, 0, 1) if seen else _NOTHING
+            share += np.multiply(logits, np.outer(down[:height], across[:width]), order="C")
+
+        planes = dict(zip(spec.classes, total, strict=True))
+        cover = planes.get("cover", planes.get("tag", np.full_like(planes["wheal"], _NOTHING)))
+        return Evidence(planes["wheal"], cover, Grid(self._skin.grid.corner_mm, spec.px_per_mm / stride))
+
+
 def segment(skin: Unwrapped, run: Run, spec: NetworkSpec) -> Evidence:
-    (tile_height, tile_width), stride = spec.tile_px, spec.stride
-    height, width = skin.seen.shape
-    rows, columns = _shares(height, tile_height, stride), _shares(width, tile_width, stride)
-    image = NORMALISATIONS[spec.normalisation](skin.rgb, spec.px_per_mm)
-    below, beside = rows[-1][0] + tile_height - height, columns[-1][0] + tile_width - width
-    image = cv2.copyMakeBorder(image, 0, below, 0, beside, cv2.BORDER_REFLECT)
-
-    total = np.zeros((len(spec.classes), image.shape[0] // stride, image.shape[1] // stride), np.float32)
-    for (top, down), (left, across) in product(rows, columns):
-        tile = np.s_[top : top + tile_height, left : left + tile_width]
-        logits = (
-            run(np.ascontiguousarray(image[tile])[None])[0].transpose(2, 0, 1)
-            if skin.seen[tile].any()
-            else np.float32(_NOTHING)
-        )
-        share = total[:, top // stride :, left // stride :][:, : len(down), : len(across)]
-        share += np.multiply(logits, np.outer(down, across), order="C")
-
-    planes = dict(zip(spec.classes, total[:, : height // stride, : width // stride], strict=True))
-    cover = planes.get("cover", planes.get("tag", np.full_like(planes["wheal"], _NOTHING)))
-    return Evidence(planes["wheal"], cover, Grid(skin.grid.corner_mm, spec.px_per_mm / stride))
+    tiles = Tiles(skin, spec)
+    return tiles.join(map(run, tiles.inputs))
 
 
 def wheal_regions(evidence: Evidence, spec: NetworkSpec) -> list[Region]:
