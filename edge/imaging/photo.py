@@ -12,7 +12,7 @@ from typing import Any, BinaryIO
 
 import cv2
 import numpy as np
-from PIL import ExifTags, Image, ImageFile, ImageOps, UnidentifiedImageError
+from PIL import ExifTags, Image, ImageFile, UnidentifiedImageError
 
 from edge.arrays import Array
 from edge.errors import SkinreadError
@@ -25,6 +25,8 @@ WORKING_PX = 1800  # a photo is halved while its long side stays above this
 FULL_FRAME_DIAGONAL_MM = math.hypot(36, 24)
 UNDECODED_GREY = 128  # what a JPEG shows where its data ran out
 _FORMATS = ["JPEG", "PNG", "WEBP", "TIFF"]
+_SIDEWAYS = (5, 6, 7, 8)  # EXIF orientations
+_FLIPS: dict[object, int] = {2: 1, 3: -1, 4: 0, 6: 1, 7: -1, 8: 0}  # and OpenCV's code for each one's flip
 _LENSES_MM = range(10, 1001)
 _STRAINS_MEMORY_PIXELS = 40 * 10**6
 
@@ -160,7 +162,6 @@ def _decode(file: BinaryIO, long_side_px: float) -> Photo:
     exif = image.getexif()
     if image.format == "TIFF" and _is_preview(exif):
         raise SkinreadError("raw-photo", "is a camera's RAW file. Export it as a JPEG.")
-    orientation = exif.get(ExifTags.Base.Orientation, 1)
     camera = dict(exif.get_ifd(ExifTags.IFD.Exif))
     focal_35mm = camera.get(ExifTags.Base.FocalLengthIn35mmFilm)
     focal_px = (
@@ -175,20 +176,28 @@ def _decode(file: BinaryIO, long_side_px: float) -> Photo:
     _load(image, width * height)
     if drafted and _may_end_early(image):
         _decode_without_end(file, data_start)
-    image.info.pop("exif", None)  # or turning writes it again, and fails on a tag of an unusual type
-    ImageOps.exif_transpose(image, in_place=True)
+    # Only now, since the TIFF and HEIC decoders turn the picture themselves.
+    orientation = image.getexif().get(ExifTags.Base.Orientation)
     if drafted:
         reduction = round(width / drafted[1][2])
-        size_px = (height, width) if orientation in (5, 6, 7, 8) else (width, height)
     else:
-        size_px = image.size
+        width, height = image.size
+    size_px = (height, width) if orientation in _SIDEWAYS else (width, height)
     image = _opaque(image)
     if not drafted and reduction > 1:
         image = image.reduce(reduction)
     if to_srgb and image.mode == "CMYK":
-        return Photo(to_srgb(np.asarray(image)), size_px, reduction, focal_px, camera)
-    stored = np.asarray(image if image.mode == "RGB" else image.convert("RGB"))
-    return Photo(stored, size_px, reduction, focal_px, camera, to_srgb or np.asarray)
+        stored, to_srgb = to_srgb(np.asarray(image)), None
+    else:
+        stored = np.asarray(image if image.mode == "RGB" else image.convert("RGB"))
+    return Photo(_upright(stored, orientation), size_px, reduction, focal_px, camera, to_srgb or np.asarray)
+
+
+def _upright(pixels: Array, orientation: object) -> Array:
+    """Pillow's own turning takes three times as long, and most phone photos need it."""
+    if orientation in _SIDEWAYS:
+        pixels = cv2.transpose(pixels)
+    return cv2.flip(pixels, _FLIPS[orientation]) if orientation in _FLIPS else pixels
 
 
 def _load(image: Image.Image, pixels: int) -> None:

@@ -71,16 +71,18 @@ class Surface:
     def to_mm(self, points_px: Array) -> Array:
         """Where each pixel's ray first meets the skin, or NaN where it misses."""
         rays = points_px @ self._rays[:, :2].T + self._rays[:, 2]
-        k, (_, eye_y, eye_z) = self.curvature_per_mm, self.eye_mm
-        # The skin is k(y² + z²) = 2z. This form of the nearer root also holds for a plane.
-        a = k * (rays[..., 1] ** 2 + rays[..., 2] ** 2)
-        half_b = k * (eye_y * rays[..., 1] + eye_z * rays[..., 2]) - rays[..., 2]
-        c = k * (eye_y**2 + eye_z**2) - 2 * eye_z
+        k, (_, eye_y, eye_z) = self.curvature_per_mm, self.eye_mm.tolist()
+        ray_y, ray_z = rays[..., 1:2], rays[..., 2:]
         with np.errstate(invalid="ignore", divide="ignore"):
-            reach = c / (np.sqrt(half_b**2 - a * c) - half_b)
-            reach = np.where((reach > 0) & np.isfinite(reach), reach, np.nan)
-        x, y, z = (self.eye_mm[axis] + reach * rays[..., axis] for axis in range(3))
-        return np.stack([x, np.arctan2(k * y, 1 - k * z) / k if k else y], axis=-1)
+            if k:  # the nearer root of k(y² + z²) = 2z
+                half_b, c = k * (eye_y * ray_y + eye_z * ray_z) - ray_z, k * (eye_y**2 + eye_z**2) - 2 * eye_z
+                reach = c / (np.sqrt(half_b**2 - k * (ray_y**2 + ray_z**2) * c) - half_b)
+            else:
+                reach = -eye_z / ray_z
+        met: Array = self.eye_mm + np.where((reach > 0) & np.isfinite(reach), reach, np.nan) * rays
+        if k:
+            met[..., 1] = np.arctan2(k * met[..., 1], 1 - k * met[..., 2]) / k
+        return met[..., :2].copy()
 
     def facing(self, u_mm: Array, v_mm: Array) -> Array:
         """The cosine of the angle at which the camera sees the skin: 1 is square on, below 0 hidden."""

@@ -175,7 +175,7 @@ class Visibility:
         """For each site, why it can't be read, if it can't. `known_bare` are those seen to have no cover."""
         surface = self.skin.surface
         facing = surface.facing(*sites_mm.T) > _MOST_OBLIQUE
-        framed = self.photo.contains(surface.to_px(sites_mm[:, None] + radius_mm * _COMPASS)).all(axis=1)
+        framed = self.photo.contains(surface.to_px(sites_mm[:, None] + radius_mm * _COMPASS))
         resolved = surface.resolutions(sites_mm)[1] >= LEAST_PX_PER_MM
         darkest = max(_DARKEST, 0.36 * self.skin_rgb.max())
 
@@ -183,7 +183,7 @@ class Visibility:
             if not facing[index]:
                 return ("oblique",)
             brightest = self.grid.disc(self._brightest, site_mm, radius_mm)
-            if not len(brightest) or not framed[index]:
+            if not len(brightest) or not framed[index].all():
                 return ("out-of-frame",)
             if percentile(brightest, 30) < darkest:
                 return ("dark",)

@@ -23,6 +23,7 @@ class Runtime:
     suffix: str
     precisions: tuple[str, ...]  # that it runs well, the fastest first
     load: Callable[[bytes, int], Run]
+    shares_threads: bool = False  # one count of threads holds for the whole process
 
     def file(self, precision: str | None = None) -> str:
         return f"{precision or self.precisions[0]}.{self.suffix}"
@@ -96,7 +97,7 @@ RUNTIMES = {
     "tflite-runtime": Runtime(
         "tflite_runtime", '. tflite-runtime "numpy<2"', "tflite", _FLOATS, _tflite_runtime
     ),
-    "opencv": Runtime("cv2", "opencv-python-headless", "tflite", _FLOATS, _opencv),
+    "opencv": Runtime("cv2", "opencv-python-headless", "tflite", _FLOATS, _opencv, shares_threads=True),
     "onnx": Runtime("onnxruntime", '".[onnx]"', "onnx", ("int8", "float32"), _onnx),
 }
 

@@ -67,6 +67,11 @@ def flag_shifted(claims: Sequence[Claim], reacting: Iterable[Beyond]) -> None:
                 claims[index].reasons.append("grid-shifted")
 
 
+def reach_mm(placed: Sequence[Placed]) -> float:
+    """How far from these sites another strip's wheal may lie, and have come from one of them."""
+    return _OWNED * max((place.grid.spacing_mm for place in placed), default=0) + 2
+
+
 def attribute(wheals: Sequence[Found], placed: Sequence[Placed], anothers: Sequence[bool]) -> list[Claim]:
     """One claim for each site on a piece of skin. `anothers` marks the wheals nearer to another strip."""
     claims = [Claim() for _ in placed]
@@ -96,10 +101,7 @@ def attribute(wheals: Sequence[Found], placed: Sequence[Placed], anothers: Seque
             continue
         if anothers[index]:
             # The other strip measures it, but it may have come from here.
-            if (
-                away_mm[nearest] < _OWNED * spacings_mm[nearest] + 2
-                or gaps_mm[nearest] < tolerances_mm[nearest]
-            ):
+            if away_mm[nearest] < reach_mm([placed[nearest]]) or gaps_mm[nearest] < tolerances_mm[nearest]:
                 claims[nearest].reasons.append("between-sites")
             continue
 

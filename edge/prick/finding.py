@@ -1,9 +1,10 @@
 """The wheals in a window, from the network or from pen rings, and what is doubtful about each."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import compress
 
 import cv2
 import numpy as np
@@ -15,8 +16,9 @@ from edge.prick import ink_holes, pen
 from edge.prick.ink_marks import Marks
 from edge.prick.intervals import size_of
 from edge.prick.measure import Measures, has_pseudopods, measure
-from edge.prick.segment import logit, wheal_regions
+from edge.prick.segment import logit, wheal_blobs, wheal_regions
 from edge.prick.site import Size
+from edge.prick.territory import Territory
 from edge.prick.window import Window
 from edge.timing import stage
 
@@ -47,9 +49,14 @@ class Found:
         return math.dist(self.measures.centre_mm.tolist(), place_mm.tolist()) <= within_mm
 
 
+def centres_mm(wheals: Sequence[Found]) -> Array:
+    return np.reshape([wheal.measures.centre_mm for wheal in wheals], (-1, 2))
+
+
 class Findings:
-    def __init__(self, window: Window) -> None:
-        self.window = window
+    def __init__(self, window: Window, territory: Territory) -> None:
+        self.window, self._territory = window, territory
+        self._ignored_mm: list[Array] = []  # the middles of wheals that are left to another strip
         self.doubtful_rings_mm: list[Array] = []
         self.marks: Marks | None = None
         with stage("pen" if window.method.pen else "measure"):
@@ -57,7 +64,9 @@ class Findings:
             self.wheals = [wheal for wheal in wheals if wheal.measures.longest_mm >= _SMALLEST_MM]
 
     def with_flare(self, wheal: Found) -> Found:
-        others_mm = [other.measures.centre_mm for other in self.wheals if other is not wheal]
+        others_mm = [
+            other.measures.centre_mm for other in self.wheals if other is not wheal
+        ] + self._ignored_mm
         return replace(
             wheal, flare_mm=self.window.redness.flare_mm(wheal.outline_mm, wheal.measures, others_mm)
         )
@@ -97,7 +106,11 @@ class Findings:
 
     def _regions(self) -> Iterator[Found]:
         spec, level = self.window.method.spec, logit(self.window.method.spec.threshold)
-        for region in wheal_regions(self.window.evidence, spec):
+        blobs = wheal_blobs(self.window.evidence, spec)
+        boxes_mm = np.reshape([blob.box_mm for blob in blobs], (-1, 2, 2))
+        ignored = self._territory.ignores(boxes_mm)
+        self._ignored_mm = [*boxes_mm[ignored].mean(axis=1)]
+        for region in wheal_regions(compress(blobs, ~ignored), spec):
             doubt_mm = min(_EDGE_DOUBT_LOGITS / region.slope_per_mm, _MOST_DOUBT_MM)
             reasons = {
                 "merged": region.touching,

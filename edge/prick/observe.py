@@ -1,9 +1,7 @@
 """From one photo to its wheals, and to what it shows of each site."""
 
 from collections.abc import Mapping, Sequence
-from contextlib import closing
 from dataclasses import dataclass
-from functools import partial
 from itertools import compress, islice
 
 import numpy as np
@@ -16,13 +14,14 @@ from edge.imaging.photo import Photo, PhotoSource
 from edge.imaging.skin import Setup, Skin
 from edge.panels import Panel
 from edge.prick import ink_holes
-from edge.prick.attribute import Beyond, Claim, Placed, attribute, beyond_the_ends, flag_shifted
+from edge.prick.attribute import Beyond, Claim, Placed, attribute, beyond_the_ends, flag_shifted, reach_mm
 from edge.prick.examine import Examined, examine
-from edge.prick.finding import Found
+from edge.prick.finding import Found, centres_mm
 from edge.prick.layout import extent_to_read, place_sites
 from edge.prick.look import Look
 from edge.prick.reading import Line, PhotoRead, Scale, Wheal
 from edge.prick.site import Observation, shown
+from edge.prick.territory import Territory
 from edge.prick.window import Method, opened, plan_windows
 from edge.timing import stage
 
@@ -96,45 +95,24 @@ def _examine_each(
     method: Method,
 ) -> list[Examined]:
     plans = [
-        plan_windows(photo, skin, extent_to_read(photo, skin, placed), method)
+        plan_windows(skin, extent_to_read(photo, skin, placed))
         for skin, placed in zip(skins, layouts, strict=True)
     ]
-    with closing(opened([plan for own in plans for plan in own])) as windows:
-        return [
-            examine(
-                skin,
-                islice(windows, len(own)),
-                [place.at_mm for place in placed],
-                [end.at_mm for end in ends],
-                partial(_are_anothers, skin=skin, skins=skins),
-            )
-            for skin, placed, ends, own in zip(skins, layouts, beyond, plans, strict=True)
-        ]
+    windows = opened(photo, [plan for own in plans for plan in own], method)
+    return [
+        examine(
+            Territory(skin, skins, np.reshape([place.at_mm for place in placed], (-1, 2)), reach_mm(placed)),
+            islice(windows, len(own)),
+            [end.at_mm for end in ends],
+        )
+        for skin, placed, ends, own in zip(skins, layouts, beyond, plans, strict=True)
+    ]
 
 
 def _in_reading_order(wheals: Sequence[Found], skin: Skin) -> list[Found]:
-    x_px, y_px = _centres_px(wheals, skin).T
+    x_px, y_px = skin.surface.to_px(centres_mm(wheals)).T
     lines = np.rint(y_px / skin.surface.px_per_mm(np.zeros(2))[0] / 15)
     return [wheals[index] for index in np.lexsort((x_px, lines))]
-
-
-def _centres_px(wheals: Sequence[Found], skin: Skin) -> Array:
-    return skin.surface.to_px(np.reshape([wheal.measures.centre_mm for wheal in wheals], (-1, 2)))
-
-
-def _are_anothers(wheals: Sequence[Found], skin: Skin, skins: Sequence[Skin]) -> list[bool]:
-    """With several strips in a photo, the same wheal is seen from each one near it."""
-    if len(skins) == 1:
-        return [False] * len(wheals)
-    centres_px = _centres_px(wheals, skin)
-    beyond_mm = np.array(
-        [
-            np.abs(other.surface.to_mm(centres_px)) - np.abs(other.paper_outlines_mm[0]).max(axis=0)
-            for other in skins
-        ]
-    )
-    away_mm = np.nan_to_num(np.linalg.norm(beyond_mm.clip(0), axis=-1), nan=np.inf)
-    return [skins[nearest] is not skin for nearest in away_mm.argmin(axis=0)]
 
 
 def _observation(

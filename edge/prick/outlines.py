@@ -1,6 +1,8 @@
 """Sub-pixel outlines of the places where a smooth field is above zero, with touching wheals parted."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -26,16 +28,45 @@ class Region:
     touching: bool  # it was parted from another
 
 
+class Blob(NamedTuple):
+    """A piece of a field that is above zero in one place."""
+
+    field: Array
+    grid: Grid
+
+    @property
+    def box_mm(self) -> Array:
+        """The lowest and highest corner of a box round its outlines."""
+        height, width = self.field.shape
+        return self.grid.to_mm(np.array([[_MARGIN - 1] * 2, [width - _MARGIN, height - _MARGIN]]))
+
+    def regions(self) -> Iterator[Region]:
+        fine = cv2.resize(self.field, None, fx=_ZOOM, fy=_ZOOM, interpolation=cv2.INTER_CUBIC)
+        # Cubic interpolation can overshoot zero far from the blob.
+        fine[0] = fine[-1] = fine[:, 0] = fine[:, -1] = -1
+        grid = Grid(self.grid.corner_mm, self.grid.px_per_mm * _ZOOM)
+        parts = _part(fine, grid.px_per_mm)
+        for part in parts:
+            if (traced := _trace(part)) is not None:
+                points, slope = traced
+                outline_mm = smooth_outline(grid.to_mm(points), _SMOOTHING_MM)
+                yield Region(outline_mm, float(fine[part > 0].max()), slope * grid.px_per_mm, len(parts) > 1)
+
+
 def outlines_of_mask(mask: Array, grid: Grid) -> list[Array]:
     """The outlines of a mask's blobs, without the steps of its pixels."""
     field = cv2.GaussianBlur((mask > 0).astype(np.float32), (0, 0), 0.9) - 0.5
     return [region.outline_mm for region in find_regions(field, grid)]
 
 
-def find_regions(field: Array, grid: Grid, least_peak: float = 0.0) -> list[Region]:
+def find_regions(field: Array, grid: Grid) -> list[Region]:
+    return [region for blob in find_blobs(field, grid) for region in blob.regions()]
+
+
+def find_blobs(field: Array, grid: Grid, least_peak: float = 0.0) -> list[Blob]:
     # A rim below zero closes the outlines that run off the edge.
     field = np.pad(field, _MARGIN, constant_values=-float(np.abs(field).max()) / 2)
-    regions = []
+    blobs = []
     contours, _ = cv2.findContours((field > 0).view(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
     for contour in contours:
         x, y, width, height = cv2.boundingRect(contour)
@@ -43,22 +74,12 @@ def find_regions(field: Array, grid: Grid, least_peak: float = 0.0) -> list[Regi
         window = field[top : y + height + _MARGIN, left : x + width + _MARGIN]
         own = np.zeros(window.shape, np.uint8)
         cv2.drawContours(own, [contour], 0, 1, cv2.FILLED, offset=(-left, -top))
-        if window[own > 0].max() <= least_peak:
-            continue
-        # Holes are filled, and neighbours in the window are taken out.
-        alone = np.where(own > 0, np.abs(window), -np.abs(window))
-        fine = cv2.resize(alone, None, fx=_ZOOM, fy=_ZOOM, interpolation=cv2.INTER_CUBIC)
-        # Cubic interpolation can overshoot zero far from the blob.
-        fine[0] = fine[-1] = fine[:, 0] = fine[:, -1] = -1
-        fine_grid = Grid(grid.to_mm(np.array([left, top]) - _MARGIN - 0.5), grid.px_per_mm * _ZOOM)
-        parts = _part(fine, fine_grid.px_per_mm)
-        for part in parts:
-            if (traced := _trace(part)) is not None:
-                points, slope = traced
-                peak = float(fine[part > 0].max())
-                outline_mm = smooth_outline(fine_grid.to_mm(points), _SMOOTHING_MM)
-                regions.append(Region(outline_mm, peak, slope * fine_grid.px_per_mm, len(parts) > 1))
-    return regions
+        inside = own.view(bool)
+        if window[inside].max() > least_peak:
+            corner_mm = grid.to_mm(np.array([left - _MARGIN - 0.5, top - _MARGIN - 0.5]))
+            # Holes are filled, and neighbours in the window are taken out.
+            blobs.append(Blob(np.copysign(window, inside - np.float32(0.5)), Grid(corner_mm, grid.px_per_mm)))
+    return blobs
 
 
 def _part(field: Array, px_per_mm: float) -> list[Array]:

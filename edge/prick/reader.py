@@ -11,6 +11,7 @@ from edge.imaging.photo import PhotoSource
 from edge.imaging.quality import advice
 from edge.imaging.skin import BodySite, Setup
 from edge.inference.bundle import open_bundle
+from edge.inference.network import Network
 from edge.inference.runtimes import RUNTIMES, choose_runtime, choose_threads
 from edge.panels import Panel, PanelSite
 from edge.prick.layout import corners_by_photo
@@ -46,9 +47,8 @@ class PrickReader:
     ) -> None:
         bundle, runtime = open_bundle(model, KIND), choose_runtime(runtime)
         file = RUNTIMES[runtime].file(precision or next(iter(RUNTIMES[runtime].files(bundle.files)), None))
-        self.method = Method(
-            RUNTIMES[runtime].load(bundle.read(file), choose_threads(threads)), NetworkSpec(**bundle.spec)
-        )
+        network = Network(RUNTIMES[runtime], bundle.read(file), choose_threads(threads))
+        self.method = Method(network, NetworkSpec(**bundle.spec))
         self.model = ModelUsed(bundle.name, file, bundle.files[file], runtime, bundle.training["limits"])
 
     def read(

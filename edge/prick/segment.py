@@ -12,7 +12,7 @@ from edge.imaging.unwrap import Grid, Unwrapped
 from edge.inference.normalise import NORMALISATIONS
 from edge.inference.runtimes import Run
 from edge.prick.measure import outward_normals
-from edge.prick.outlines import Region, find_regions
+from edge.prick.outlines import Blob, Region, find_blobs
 
 KIND = "wheal"
 # Tiles start at multiples of the network's coarsest step, so that overlapping tiles pool the same pixels.
@@ -88,13 +88,17 @@ def segment(skin: Unwrapped, run: Run, spec: NetworkSpec) -> Evidence:
     return tiles.join(map(run, tiles.inputs))
 
 
-def wheal_regions(evidence: Evidence, spec: NetworkSpec) -> list[Region]:
-    """Their peaks are logits above the threshold's."""
+def wheal_blobs(evidence: Evidence, spec: NetworkSpec) -> list[Blob]:
     level = logit(spec.threshold)
-    regions = find_regions(evidence.wheal - level, evidence.grid, logit(spec.confidence) - level)
+    return find_blobs(evidence.wheal - level, evidence.grid, logit(spec.confidence) - level)
+
+
+def wheal_regions(blobs: Iterable[Blob], spec: NetworkSpec) -> list[Region]:
+    """Their peaks are logits above the threshold's."""
     return [
         replace(one, outline_mm=one.outline_mm + spec.margin_mm * outward_normals(one.outline_mm))
-        for one in regions
+        for blob in blobs
+        for one in blob.regions()
     ]
 
 

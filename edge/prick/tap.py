@@ -29,7 +29,7 @@ def outline_tapped(
     skin, spec = skin_at(reading, photo, at_px), reader.method.spec
     (at_mm,) = on_skin_mm(reading, photo, skin, np.array([at_px]))
     flat = unwrap(image, skin.surface, np.array([at_mm - _REACH_MM, at_mm + _REACH_MM]), spec.px_per_mm)
-    evidence = segment(flat, reader.method.run, spec)
+    evidence = segment(flat, reader.method.network.run, spec)
     peak = float(evidence.grid.disc(evidence.wheal, at_mm, _FINGER_MM).max())
 
     def depth_mm(outline_mm: Array) -> float:

@@ -1,9 +1,11 @@
 """A piece of skin, unwrapped, with the maps that its wheals and sites are judged by."""
 
-from collections.abc import Callable, Generator, Sequence
+from collections import deque
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
-from itertools import pairwise, product
+from itertools import islice, pairwise, product
+from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -13,9 +15,9 @@ from edge.imaging.photo import Photo
 from edge.imaging.skin import Skin
 from edge.imaging.unwrap import unwrap
 from edge.imaging.visibility import Visibility
-from edge.inference.runtimes import Run
+from edge.inference.network import Network
 from edge.prick import flare
-from edge.prick.segment import Evidence, NetworkSpec, segment
+from edge.prick.segment import Evidence, NetworkSpec, Tiles
 from edge.timing import stage
 
 _WINDOW_MM = 400.0  # more skin than this is read in pieces, to bound memory
@@ -24,22 +26,24 @@ _CONTEXT_MM = 40.0
 
 @dataclass(frozen=True)
 class Method:
-    run: Run
+    network: Network
     spec: NetworkSpec
     pen: bool = False
 
 
-class Window:
-    """`core_mm` is its share of the skin to be read, `whole_mm`. It sees some way beyond."""
+class Plan(NamedTuple):
+    """`core_mm` is a window's share of the skin to be read. It sees some way beyond, to `extent_mm`."""
 
-    def __init__(self, photo: Photo, skin: Skin, core_mm: Array, whole_mm: Array, method: Method) -> None:
-        extent_mm = np.clip(core_mm + np.array([[-_CONTEXT_MM], [_CONTEXT_MM]]), *whole_mm)
-        self.skin, self.extent_mm, self.method, self._core_mm = skin, extent_mm, method, core_mm.tolist()
-        with stage("unwrap"):
-            self.view = Visibility(photo, skin, unwrap(photo, skin.surface, extent_mm, method.spec.px_per_mm))
-        with stage("network"):
-            self.evidence: Evidence = segment(self.view.flat, method.run, method.spec)
-        self.redness = flare.Redness(self.view)
+    skin: Skin
+    core_mm: Array
+    extent_mm: Array
+
+
+class Window:
+    def __init__(self, plan: Plan, method: Method, view: Visibility, evidence: Evidence) -> None:
+        self.skin, self.extent_mm, self._core_mm = plan.skin, plan.extent_mm, plan.core_mm.tolist()
+        self.method, self.view, self.evidence = method, view, evidence
+        self.redness = flare.Redness(view)
 
     @cached_property
     def covered(self) -> Array:
@@ -58,29 +62,36 @@ class Window:
         return float(self.evidence.grid.disc(self.evidence.wheal, centre_mm, radius_mm).max(initial=-np.inf))
 
 
-def plan_windows(photo: Photo, skin: Skin, extent_mm: Array, method: Method) -> list[Callable[[], Window]]:
+def plan_windows(skin: Skin, extent_mm: Array) -> list[Plan]:
     cuts = [
         np.linspace(low, high, max(0, int(np.ceil((high - low) / _WINDOW_MM))) + 1)
         for low, high in extent_mm.T
     ]
-    return [
-        partial(Window, photo, skin, np.transpose(spans), extent_mm, method)
-        for spans in product(*map(pairwise, cuts))
-    ]
+    cores_mm = [np.transpose(spans) for spans in product(*map(pairwise, cuts))]
+    context_mm = np.array([[-_CONTEXT_MM], [_CONTEXT_MM]])
+    return [Plan(skin, core_mm, np.clip(core_mm + context_mm, *extent_mm)) for core_mm in cores_mm]
 
 
-def opened(plans: Sequence[Callable[[], Window]]) -> Generator[Window, None, None]:
-    """While one is in use, the network runs on the next. Close this before using the network again."""
-    if len(plans) < 2:
-        yield from (plan() for plan in plans)
-        return
-    from concurrent.futures import ThreadPoolExecutor
+def opened(photo: Photo, plans: Sequence[Plan], method: Method) -> Iterator[Window]:
+    """While one is in use, the network runs on enough of the next to keep the cores busy."""
+    ahead: deque[_Begun] = deque()
+    for plan in plans:
+        ahead.append(_Begun(photo, plan, method, among_others=len(plans) > 1))
+        while sum(len(later.tiles.inputs) or 1 for later in islice(ahead, 1, None)) >= method.network.threads:
+            yield ahead.popleft().finish()
+    while ahead:
+        yield ahead.popleft().finish()
 
-    with ThreadPoolExecutor(1) as pool:
-        window = plans[0]()
-        for plan in plans[1:]:
-            ahead = pool.submit(plan)
-            yield window
-            with stage("network"):
-                window = ahead.result()
-        yield window
+
+class _Begun:
+    def __init__(self, photo: Photo, plan: Plan, method: Method, among_others: bool) -> None:
+        with stage("unwrap"):
+            flat = unwrap(photo, plan.skin.surface, plan.extent_mm, method.spec.px_per_mm)
+        with stage("network"):
+            self.tiles = Tiles(flat, method.spec)
+            self._outputs = method.network.run_all(self.tiles.inputs, among_others)
+        self._window = partial(Window, plan, method, Visibility(photo, plan.skin, flat))
+
+    def finish(self) -> Window:
+        with stage("network"):
+            return self._window(self.tiles.join(self._outputs))

@@ -7,12 +7,11 @@ from pathlib import Path
 import numpy as np
 from tqdm import tqdm
 
-from edge.arrays import Array
 from edge.inference.bundle import Bundle, sha256
 from edge.inference.runtimes import RUNTIMES, choose_threads
-from edge.prick.segment import KIND, NetworkSpec
+from edge.prick.segment import KIND, NetworkSpec, Tiles
 from export.wheal.convert import convert
-from export.wheal.parity import compare, findings
+from export.wheal.parity import as_skin, compare, findings
 from train.simulate.crops import Crop, render_crop
 from train.simulate.skin import Materials
 from train.wheal.networks import architecture
@@ -35,18 +34,6 @@ def _crops(run: TrainedRun, purpose: int, count: int) -> list[Crop]:
     ]
 
 
-def _tiles(crops: Sequence[Crop], spec: NetworkSpec) -> list[Array]:
-    """What a device would give the network for these crops."""
-    tiles = []
-
-    def keep(tile: Array) -> Array:
-        tiles.append(tile)
-        return np.zeros((1, 1, 1, 1), np.float32)
-
-    findings(keep, spec, crops)
-    return tiles
-
-
 def export_bundle(run: TrainedRun, folder: Path, files: Sequence[str], check_images: int) -> Bundle:
     network = architecture(run.recipe.architecture)
     model = network.build(*network.tile_px, batch=1)
@@ -61,7 +48,11 @@ def export_bundle(run: TrainedRun, folder: Path, files: Sequence[str], check_ima
         confidence=network.confidence,
         margin_mm=network.margin_mm,
     )
-    calibration = _tiles(_crops(run, _CALIBRATION, max(4, check_images // 3)), spec)
+    calibration = [
+        tile
+        for crop in _crops(run, _CALIBRATION, max(4, check_images // 3))
+        for tile in Tiles(as_skin(crop, spec), spec).inputs
+    ]
     held_out = _crops(run, _HELD_OUT, check_images)
     keras = findings(model.predict_on_batch, spec, held_out)
 

@@ -9,7 +9,7 @@ from edge.errors import SkinreadError
 from edge.imaging.unwrap import Grid, Unwrapped
 from edge.inference.runtimes import Run
 from edge.prick.measure import measure
-from edge.prick.segment import NetworkSpec, segment, wheal_regions
+from edge.prick.segment import NetworkSpec, segment, wheal_blobs, wheal_regions
 from train.simulate.crops import Crop
 from train.wheal.matching import match
 
@@ -31,12 +31,16 @@ class Findings:
         return {"wheals": len(self.dice), "found": found, "dice": round(float(self.dice.mean()), 4)}
 
 
+def as_skin(crop: Crop, spec: NetworkSpec) -> Unwrapped:
+    grid = Grid(np.full(2, -0.5 / spec.px_per_mm), spec.px_per_mm)
+    return Unwrapped(crop.rgb, np.ones(crop.rgb.shape[:2], np.uint8), grid)
+
+
 def findings(run: Run, spec: NetworkSpec, crops: Sequence[Crop]) -> Findings:
     dice, mean_mm = [], []
     for crop in crops:
-        grid = Grid(np.full(2, -0.5 / spec.px_per_mm), spec.px_per_mm)
-        evidence = segment(Unwrapped(crop.rgb, np.ones(crop.rgb.shape[:2], np.uint8), grid), run, spec)
-        outlines = [region.outline_mm for region in wheal_regions(evidence, spec)]
+        evidence = segment(as_skin(crop, spec), run, spec)
+        outlines = [region.outline_mm for region in wheal_regions(wheal_blobs(evidence, spec), spec)]
         for best in match(crop.whole_outlines_mm, outlines):
             dice.append(best.dice)
             mean_mm.append(

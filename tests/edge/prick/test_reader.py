@@ -99,8 +99,8 @@ def test_a_flare_beyond_the_last_row_flags_its_column(reader, shoot_strip, monke
 
 
 def test_an_unsure_wheal_between_two_sites_has_both_felt(reader, shoot_strip, monkeypatch):
-    run = reader.method.run
-    monkeypatch.setattr(reader, "method", replace(reader.method, run=lambda tile: np.minimum(run(tile), 0)))
+    run = reader.method.network.run
+    monkeypatch.setattr(reader.method.network, "run", lambda tile: np.minimum(run(tile), 0))
     taken = shoot_strip({3: 4}, moved_mm={3: (12.5, 0)}, seed=2)
     sites = reader.read(taken.path, INHALANTS).sites[:10]
     assert {site.state for site in sites} == {"flat"}
@@ -239,6 +239,29 @@ def test_strips_side_by_side_on_a_back_each_keep_their_own_wheals(reader, shoot)
     reading = reader.read(taken.path, INHALANTS, body_site="back")
     assert measured(reading) == pytest.approx({1: 7, 8: 7, 12: 7}, abs=1.2)
     assert len([wheal for wheal in reading.wheals if wheal.longest_mm >= 3]) == 3
+
+
+@pytest.mark.parametrize("runtime", ["litert", "opencv", "onnx"])
+def test_strips_read_on_several_cores_give_what_one_core_does(shoot, runtime):
+    strips = [Laid(Strip(number), (0, v_mm)) for number, v_mm in ((1, 56), (2, 0), (3, -56))]
+    sizes_mm = [7, 10, 13]
+    pricks = [Prick(strip_sites_mm(laid)[2], size) for laid, size in zip(strips, sizes_mm, strict=True)]
+    path = shoot(pricks, strips, distance_mm=250).path
+    panel = Panel("three", tuple(PanelSite(f"allergen {n}", 3, 1, n) for n in (1, 2, 3)), names_strips=True)
+    alone, shared = (
+        PrickReader(runtime=runtime, threads=threads).read(path, panel, body_site="back")
+        for threads in (1, 2)
+    )
+    assert [site.longest_mm for site in shared.sites] == pytest.approx(sizes_mm, abs=1.2)
+    assert shared.sites == alone.sites
+
+
+@pytest.mark.parametrize(("v_mm", "flagged"), [(-2, True), (-13, False)])
+def test_the_next_strips_wheal_flags_a_site_only_if_it_could_be_from_there(reader, shoot, v_mm, flagged):
+    strips = [Laid(Strip(1), (0, 27)), Laid(Strip(2), (0, -27))]
+    reading = reader.read(shoot([Prick((0, v_mm), 7)], strips, seed=2).path, INHALANTS, body_site="back")
+    assert ("between-sites" in reading.sites[7].reasons) == flagged
+    assert measured(reading).keys() == {13}
 
 
 FOUR = Panel(
