@@ -31,6 +31,11 @@ _NO_AXIS = Notice(
     "Nothing shows which way the arm runs, so the skin was measured as flat, which makes wheals read small. "
     "Retake with the arm's edges against a plain background, or give --corners.",
 )
+_BACK = Notice(
+    "back-assumed",
+    "Three or more strips lie side by side, so the skin was measured as a flat back. "
+    "If they are on arms, give --body-site forearm.",
+)
 
 
 def fit_skin(
@@ -42,6 +47,8 @@ def fit_skin(
 
     if setup.body_site == "back":
         return flat("flat")
+    if not (setup.body_site or setup.arm_mm) and _more_strips_abreast_than_arms(everything):
+        return flat("flat", _BACK)
     strip = sighting.paper if isinstance(sighting.paper, Strip) else None
     silhouette = find_silhouette(photo, sighting, [other for other in everything if other is not sighting])
     edges_px, radius_mm, given = silhouette.edges_px, _expected_radius_mm(setup, strip), bool(setup.arm_mm)
@@ -68,6 +75,16 @@ def fit_skin(
         return flat("unknown", _NO_AXIS)
     pose = fit_pose(photo, sighting, Arm(radius_mm, given, edges_px, columns_px))
     return on_arm("given" if given else "assumed", pose)
+
+
+def _more_strips_abreast_than_arms(everything: Sequence[Sighting]) -> bool:
+    strips = [found for found in everything if isinstance(found.paper, Strip)]
+    middles_px = np.array([strip.roughly_px(np.zeros(2)) for strip in strips])
+    return any(
+        (np.abs(strip.roughly_mm(middles_px)[:, 0]) < strip.place(strip.paper.outline_mm)[:, 0].max()).sum()
+        > 2
+        for strip in strips
+    )
 
 
 def _expected_radius_mm(setup: Setup, strip: Strip | None) -> float:

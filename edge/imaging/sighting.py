@@ -10,6 +10,8 @@ from edge.arrays import Array, median
 from edge.imaging.edges import Sides
 from edge.imaging.paper import Paper
 
+_ALONG, _OUT_MM = (grid.ravel() for grid in np.meshgrid(np.linspace(-1, 1, 7), [2.0, 3.5, 5.0]))
+
 
 @dataclass(frozen=True)
 class Sighting:
@@ -30,6 +32,10 @@ class Sighting:
             cv2.findHomography(self.squares_mm.reshape(-1, 2), self.sides.corners_px.reshape(-1, 2))[0]
         )
 
+    @cached_property
+    def _inverse(self) -> Array:
+        return np.linalg.inv(self._homography)
+
     def roughly_px(self, placed_mm: Array) -> Array:
         """Where points would be if the paper and the skin were flat."""
         return cv2.perspectiveTransform(placed_mm.reshape(-1, 1, 2).astype(float), self._homography).reshape(
@@ -37,8 +43,7 @@ class Sighting:
         )
 
     def roughly_mm(self, points_px: Array) -> Array:
-        inverse = np.linalg.inv(self._homography)
-        return cv2.perspectiveTransform(points_px.reshape(-1, 1, 2).astype(float), inverse).reshape(
+        return cv2.perspectiveTransform(points_px.reshape(-1, 1, 2).astype(float), self._inverse).reshape(
             points_px.shape
         )
 
@@ -54,11 +59,10 @@ class Sighting:
     def skin_beside_mm(self) -> Array:
         """Points just off the paper, next to the squares that were seen: nothing covers the skin there."""
         half_mm = np.abs(self.place(self.paper.outline_mm)).max(axis=0)
-        along, out = (a.ravel() for a in np.meshgrid(np.linspace(-1, 1, 7), [2.0, 3.5, 5.0]))
         beside = np.vstack(
-            [np.column_stack([along * half_mm[1], side * (half_mm[1] + out)]) for side in (1, -1)]
+            [np.column_stack([_ALONG * half_mm[1], side * (half_mm[1] + _OUT_MM)]) for side in (1, -1)]
         )
-        if np.isclose(*half_mm):
+        if half_mm[0] == half_mm[1]:
             return np.vstack([beside, beside[:, ::-1]])
         points: Array = (self.squares_mm.mean(axis=1)[:, None] + beside).reshape(-1, 2)
         return points

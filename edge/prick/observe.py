@@ -10,12 +10,12 @@ from edge.arrays import Array, Point
 from edge.errors import Notice
 from edge.imaging.grid import Corners, column_lines_px
 from edge.imaging.locate import open_and_locate
-from edge.imaging.photo import Photo, PhotoSource
+from edge.imaging.photo import PhotoSource
 from edge.imaging.skin import Setup, Skin
 from edge.panels import Panel
 from edge.prick import ink_holes
-from edge.prick.attribute import Beyond, Claim, Placed, attribute, beyond_the_ends, flag_shifted, reach_mm
-from edge.prick.examine import Examined, examine
+from edge.prick.attribute import Claim, Placed, attribute, beyond_the_ends, flag_shifted, reach_mm
+from edge.prick.examine import examine
 from edge.prick.finding import Found, centres_mm
 from edge.prick.layout import extent_to_read, place_sites
 from edge.prick.look import Look
@@ -63,9 +63,15 @@ def observe(task: Task, panel: Panel | None, setup: Setup, method: Method) -> Ob
     wheals: list[Wheal] = []
     sites: list[Sighted] = []
     warnings = [notice for skin in skins for notice in skin.notices]
-    beyond = [beyond_the_ends(placed) for placed in layouts]
-    every = _examine_each(photo, skins, layouts, beyond, method)
-    for skin, placed, ends, examined in zip(skins, layouts, beyond, every, strict=True):
+    plans = [
+        plan_windows(skin, extent_to_read(photo, skin, placed))
+        for skin, placed in zip(skins, layouts, strict=True)
+    ]
+    windows = opened(photo, [plan for own in plans for plan in own], method)
+    for skin, placed, own in zip(skins, layouts, plans, strict=True):
+        sites_mm, ends = np.reshape([place.at_mm for place in placed], (-1, 2)), beyond_the_ends(placed)
+        territory = Territory(skin, skins, sites_mm, reach_mm(placed))
+        examined = examine(territory, islice(windows, len(own)), [end.at_mm for end in ends])
         with stage("sites"):
             found = _in_reading_order(examined.wheals, skin)
             anothers = [wheal.anothers for wheal in found]
@@ -85,28 +91,6 @@ def observe(task: Task, panel: Panel | None, setup: Setup, method: Method) -> Ob
     return Observed(
         PhotoRead(str(task.path), photo.size_px, tuple(map(_scale, skins))), wheals, sites, warnings
     )
-
-
-def _examine_each(
-    photo: Photo,
-    skins: Sequence[Skin],
-    layouts: Sequence[Sequence[Placed]],
-    beyond: Sequence[Sequence[Beyond]],
-    method: Method,
-) -> list[Examined]:
-    plans = [
-        plan_windows(skin, extent_to_read(photo, skin, placed))
-        for skin, placed in zip(skins, layouts, strict=True)
-    ]
-    windows = opened(photo, [plan for own in plans for plan in own], method)
-    return [
-        examine(
-            Territory(skin, skins, np.reshape([place.at_mm for place in placed], (-1, 2)), reach_mm(placed)),
-            islice(windows, len(own)),
-            [end.at_mm for end in ends],
-        )
-        for skin, placed, ends, own in zip(skins, layouts, beyond, plans, strict=True)
-    ]
 
 
 def _in_reading_order(wheals: Sequence[Found], skin: Skin) -> list[Found]:

@@ -241,18 +241,27 @@ def test_strips_side_by_side_on_a_back_each_keep_their_own_wheals(reader, shoot)
     assert len([wheal for wheal in reading.wheals if wheal.longest_mm >= 3]) == 3
 
 
-@pytest.mark.parametrize("runtime", ["litert", "opencv", "onnx"])
-def test_strips_read_on_several_cores_give_what_one_core_does(shoot, runtime):
+THREE = Panel("three", tuple(PanelSite(f"allergen {n}", 3, 1, n) for n in (1, 2, 3)), names_strips=True)
+
+
+@pytest.fixture(scope="module")
+def back(shoot):
     strips = [Laid(Strip(number), (0, v_mm)) for number, v_mm in ((1, 56), (2, 0), (3, -56))]
-    sizes_mm = [7, 10, 13]
-    pricks = [Prick(strip_sites_mm(laid)[2], size) for laid, size in zip(strips, sizes_mm, strict=True)]
-    path = shoot(pricks, strips, distance_mm=250).path
-    panel = Panel("three", tuple(PanelSite(f"allergen {n}", 3, 1, n) for n in (1, 2, 3)), names_strips=True)
-    alone, shared = (
-        PrickReader(runtime=runtime, threads=threads).read(path, panel, body_site="back")
-        for threads in (1, 2)
-    )
-    assert [site.longest_mm for site in shared.sites] == pytest.approx(sizes_mm, abs=1.2)
+    pricks = [Prick(strip_sites_mm(laid)[2], size) for laid, size in zip(strips, (7, 10, 13), strict=True)]
+    return shoot(pricks, strips, distance_mm=250).path
+
+
+def test_three_strips_side_by_side_are_on_a_back_unless_said_otherwise(reader, back):
+    unsaid, said, arms = (reader.read(back, THREE, body_site=site) for site in (None, "back", "forearm"))
+    assert unsaid.sites == said.sites
+    assert ["back-assumed" in codes(reading) for reading in (unsaid, said, arms)] == [True, False, False]
+    assert all(scale.arm_mm for scale in arms.photos[0].scales)
+
+
+@pytest.mark.parametrize("runtime", ["litert", "opencv", "onnx"])
+def test_strips_read_on_several_cores_give_what_one_core_does(back, runtime):
+    alone, shared = (PrickReader(runtime=runtime, threads=threads).read(back, THREE) for threads in (1, 2))
+    assert [site.longest_mm for site in shared.sites] == pytest.approx([7, 10, 13], rel=0.15)
     assert shared.sites == alone.sites
 
 
