@@ -6,6 +6,7 @@ through the `skinread.commands` entry points.
 """
 
 import argparse
+import gc
 import io
 import os
 import sys
@@ -62,6 +63,9 @@ def _run(argv: Sequence[str]) -> int:
 def main(argv: Sequence[str] | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # a terminal may lack the letters of a name
+    if argv is None and BUILT_IN.keys() & sys.argv[1:2]:
+        # A reading's matrices are tiny, and idle BLAS threads would spin on the core that decodes the photo.
+        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     try:
         status = _run(sys.argv[1:] if argv is None else argv)
         print(end="", flush=True)  # a full disk shows only now
@@ -73,6 +77,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     except KeyboardInterrupt:
         status = _INTERRUPTED
     _drop_unwritable_output()
+    if argv is None:
+        gc.freeze()  # the process is about to end, and a last search for garbage is a tenth of a reading
     return status
 
 

@@ -41,6 +41,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
+    from edge.imaging.photo import KeptPhoto
     from edge.panels import load_patch_panel
     from edge.patch.reader import PatchReader
     from edge.reports.patch_text import format_reading
@@ -50,13 +51,13 @@ def run(args: argparse.Namespace) -> int:
         raise SkinreadError(
             "usage", "Give either photos with --hours, or --table. See `skinread patch --help`."
         )
-    reader = PatchReader(args.model, args.runtime)
+    reader, photos = PatchReader(args.model, args.runtime), [KeptPhoto(path) for path in args.photos]
     if args.table:
         reading = reader.read_table(args.table, args.explain)
     else:
         panel = load_patch_panel(args.panel) if args.panel else None
         options = {name: getattr(args, name) for name in ("corners", "at", "mm_per_px", "tag_mm", "explain")}
-        reading = reader.read(args.photos, args.hours, panel, **options)
+        reading = reader.read(photos, args.hours, panel, **options)
 
     if args.json:
         print_json(reading.to_json())
@@ -65,7 +66,7 @@ def run(args: argparse.Namespace) -> int:
     if args.out:
         from edge.reports.patch_files import reading_files
 
-        files, folder = reading_files(reading, args.patient), new_folder(args.out)
+        files, folder = reading_files(reading, args.patient, photos), new_folder(args.out)
         write_files(folder, files)
         print(f"Wrote {folder}", file=sys.stderr if args.json else sys.stdout)
     return 0

@@ -4,6 +4,8 @@ import argparse
 import sys
 from collections.abc import Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
+from warnings import catch_warnings
 
 from edge.cli.options import add_corners_option, add_runtime_options, add_scale_options
 from edge.cli.output import (
@@ -18,6 +20,9 @@ from edge.cli.output import (
 )
 from edge.cli.score import add_scoring_options
 from edge.errors import Notice, SkinreadError
+
+if TYPE_CHECKING:
+    from edge.cli.prick_batch import Test
 
 _READ_OPTIONS = ("corners", "pen", "rule", "age_months", "body_site", "arm_mm", "mm_per_px", "tag_mm")
 _SHARED_CORNERS = Notice("shared-corners", "The same corners were used for every photo. Check each overlay.")
@@ -65,6 +70,18 @@ def _folder_names(photos: Sequence[str]) -> dict[str, str]:
 
 
 def run(args: argparse.Namespace) -> int:
+    from concurrent.futures import ThreadPoolExecutor
+
+    from edge.imaging.photo import KeptPhoto
+
+    if len(args.photos) > 1 and not args.one_test:
+        return _read(args, [[photo] for photo in args.photos])
+    # Photos are decoded while the rest is imported. Both threads save and restore the warning filters.
+    with catch_warnings(action="ignore"), ThreadPoolExecutor(1) as pool:
+        return _read(args, [[KeptPhoto(photo, pool) for photo in args.photos]])
+
+
+def _read(args: argparse.Namespace, tests: Sequence["Test"]) -> int:
     from edge.cli.prick_batch import Order, read_each
     from edge.imaging.skin import Setup
     from edge.panels import load_panel
@@ -73,7 +90,6 @@ def run(args: argparse.Namespace) -> int:
     # A wrong option is refused once, and not once for each photo.
     check_options(args.rule, args.age_months)
     Setup(args.mm_per_px, args.tag_mm, args.body_site, args.arm_mm)
-    tests = [args.photos] if args.one_test else [[photo] for photo in args.photos]
     batch = len(tests) > 1
     order = Order(
         args.model,
@@ -90,15 +106,16 @@ def run(args: argparse.Namespace) -> int:
     rows: list[dict[str, object]] = []
     names = _folder_names(args.photos)
     for photos, outcome in zip(tests, with_progress(read_each(order, tests), len(tests)), strict=True):
+        first = str(photos[0])
         if isinstance(outcome, SkinreadError):
             status, reason = REFUSED, refuse(outcome)
-            rows.append({"photo": photos[0], "state": "refused", "notes": reason})
+            rows.append({"photo": first, "state": "refused", "notes": reason})
             if args.json and batch:
-                print_json({"file": photos[0], "error": reason})
+                print_json({"file": first, "error": reason})
             continue
         print(outcome.text, flush=True)
         if args.out:
-            folder = new_folder(args.out / names[photos[0]] if batch else args.out)
+            folder = new_folder(args.out / names[first] if batch else args.out)
             write_files(folder, outcome.files)
             rows += outcome.rows
             print(f"Wrote {folder}", file=remarks)

@@ -9,11 +9,13 @@ import cv2
 
 from edge.cli.output import json_line
 from edge.errors import Notice, SkinreadError
+from edge.imaging.photo import KeptPhoto
 from edge.inference.runtimes import choose_threads
 from edge.panels import Panel
 from edge.prick.reader import PrickReader
 from edge.reports.prick_text import format_reading
 
+Test = Sequence[str | KeptPhoto]
 _WORTH_A_PROCESS = 4  # tests; starting one costs about as much as reading that many
 
 
@@ -38,7 +40,7 @@ class Outcome:
     rows: Sequence[dict[str, object]] = ()
 
 
-def read_each(order: Order, tests: Sequence[Sequence[str]]) -> Iterator[Outcome | SkinreadError]:
+def read_each(order: Order, tests: Sequence[Test]) -> Iterator[Outcome | SkinreadError]:
     """In the order given. A model that can't be loaded is refused once, before any test."""
     reader = PrickReader(order.model, order.runtime, order.threads)
     workers = min(choose_threads(order.threads), len(tests) // _WORTH_A_PROCESS)
@@ -47,9 +49,7 @@ def read_each(order: Order, tests: Sequence[Sequence[str]]) -> Iterator[Outcome 
     )
 
 
-def _in_processes(
-    order: Order, tests: Sequence[Sequence[str]], workers: int
-) -> Iterator[Outcome | SkinreadError]:
+def _in_processes(order: Order, tests: Sequence[Test], workers: int) -> Iterator[Outcome | SkinreadError]:
     from collections import deque
     from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor
     from multiprocessing import get_context
@@ -75,11 +75,12 @@ def _workers_reader(model: str, runtime: str | None) -> PrickReader:
     return PrickReader(model, runtime, threads=1)
 
 
-def _read_in_worker(order: Order, photos: Sequence[str]) -> Outcome | SkinreadError:
+def _read_in_worker(order: Order, photos: Test) -> Outcome | SkinreadError:
     return _read(_workers_reader(order.model, order.runtime), order, photos)
 
 
-def _read(reader: PrickReader, order: Order, photos: Sequence[str]) -> Outcome | SkinreadError:
+def _read(reader: PrickReader, order: Order, photos: Test) -> Outcome | SkinreadError:
+    photos = [KeptPhoto(photo) if isinstance(photo, str) else photo for photo in photos]
     try:
         reading = reader.read(photos, order.panel, **order.options)
         reading = replace(reading, warnings=(*reading.warnings, *order.warnings))
@@ -90,7 +91,7 @@ def _read(reader: PrickReader, order: Order, photos: Sequence[str]) -> Outcome |
         from edge.reports.report import prick_report
         from edge.reports.results import result_rows
 
-        report = prick_report(reading)
+        report = prick_report(reading, photos)
         return Outcome(text, report_files(report), list(result_rows(report)))
     except SkinreadError as error:
         return error

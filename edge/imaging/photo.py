@@ -3,12 +3,13 @@
 import io
 import math
 import warnings
+from collections.abc import Callable
 from contextlib import nullcontext
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cache, cached_property, partial
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import TYPE_CHECKING, Any, BinaryIO
 
 import cv2
 import numpy as np
@@ -18,6 +19,9 @@ from edge.arrays import Array
 from edge.errors import SkinreadError
 from edge.imaging.profiles import Convert, declared_to_srgb
 from edge.quiet import quiet
+
+if TYPE_CHECKING:
+    from concurrent.futures import Executor
 
 MAX_MEGAPIXELS = 260
 MAX_FILE_MB = 1000
@@ -45,7 +49,18 @@ class PhotoBytes:
         return self.name
 
 
-PhotoSource = str | Path | PhotoBytes
+class KeptPhoto:
+    """A photo file that is decoded only once at the working size. Given a `pool`, that starts at once."""
+
+    def __init__(self, path: str, pool: "Executor | None" = None) -> None:
+        self.path, load = path, partial(load_photo, path)
+        self.working: Callable[[], Photo] = pool.submit(load).result if pool else cache(load)
+
+    def __str__(self) -> str:
+        return self.path
+
+
+PhotoSource = str | Path | PhotoBytes | KeptPhoto
 
 
 @dataclass(frozen=True)
@@ -102,8 +117,10 @@ def sample(image: Array, points: Array) -> Array:
 
 def load_photo(path: PhotoSource, long_side_px: float = WORKING_PX) -> Photo:
     """Decode at the smallest size whose long side is at least `long_side_px`."""
+    if isinstance(path, KeptPhoto) and long_side_px == WORKING_PX:
+        return path.working()
     try:
-        with warnings.catch_warnings(action="ignore"), _file(path) as file:
+        with warnings.catch_warnings(action="ignore"), open_file(path) as file:
             return _decode(file, long_side_px)
     except SkinreadError as error:
         code, problem = error.code, error.message
@@ -126,10 +143,10 @@ def load_photo(path: PhotoSource, long_side_px: float = WORKING_PX) -> Photo:
     raise SkinreadError(code, f"{path} {problem}")
 
 
-def _file(source: PhotoSource) -> BinaryIO:
+def open_file(source: PhotoSource) -> BinaryIO:
     if isinstance(source, PhotoBytes):
         return io.BytesIO(source.content)
-    path = Path(source)
+    path = Path(str(source))
     if path.is_dir():
         raise SkinreadError("no-photo", f"is a folder. Give the photos in it, such as {path / '*.jpg'}.")
     size = path.stat().st_size

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -28,7 +27,8 @@ class Region:
     touching: bool  # it was parted from another
 
 
-class Blob(NamedTuple):
+@dataclass(frozen=True)
+class Blob:
     """A piece of a field that is above zero in one place."""
 
     field: Array

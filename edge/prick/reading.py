@@ -82,7 +82,10 @@ class Reading:
     age_months: float | None = None
 
     def to_json(self) -> dict[str, Any]:
-        fields = asdict(replace(self, observations=()))
+        fields = asdict(replace(self, wheals=(), observations=()))
+        fields["wheals"] = tuple(
+            dict(vars(wheal)) for wheal in self.wheals
+        )  # `asdict` would copy every point
         del fields["observations"], fields["age_months"]
         return {"schema": SCHEMA, "file": self.photos[0].file if self.photos else None, **fields}
 

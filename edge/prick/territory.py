@@ -1,7 +1,7 @@
 """With several strips in a photo, the same wheal is seen from each one near it. The nearest reports it."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -9,7 +9,8 @@ from edge.arrays import Array
 from edge.imaging.skin import Skin
 
 
-class Territory(NamedTuple):
+@dataclass(frozen=True)
+class Territory:
     """What lies within `reach_mm` of one of the skin's sites concerns it, even if it is another's."""
 
     skin: Skin

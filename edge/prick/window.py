@@ -5,7 +5,6 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
 from itertools import islice, pairwise, product
-from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -31,7 +30,8 @@ class Method:
     pen: bool = False
 
 
-class Plan(NamedTuple):
+@dataclass(frozen=True)
+class Plan:
     """`core_mm` is a window's share of the skin to be read. It sees some way beyond, to `extent_mm`."""
 
     skin: Skin

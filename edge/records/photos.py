@@ -6,7 +6,6 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
-from pathlib import Path
 
 import cv2
 from PIL import ExifTags, Image
@@ -14,7 +13,7 @@ from PIL import ExifTags, Image
 from edge.arrays import Array, Point
 from edge.errors import SkinreadError
 from edge.imaging.grid import Corners
-from edge.imaging.photo import Photo, PhotoBytes, PhotoSource, load_photo
+from edge.imaging.photo import Photo, PhotoSource, load_photo, open_file
 from edge.imaging.skin import Setup
 from edge.inference.bundle import sha256
 from edge.records.clock import or_now
@@ -41,7 +40,8 @@ def take_photo(source: PhotoSource, taken: datetime | None = None) -> NewPhoto:
     at = or_now(taken) if taken else time_in(small)
     if at is None:
         raise SkinreadError("no-capture-time", "This photo doesn't say when it was taken. Enter the time.")
-    content = source.content if isinstance(source, PhotoBytes) else Path(source).read_bytes()
+    with open_file(source) as file:
+        content = file.read()
     exif = Image.Exif()
     if isinstance(focal_mm := small.exif.get(_FOCAL), int):
         exif.get_ifd(ExifTags.IFD.Exif)[_FOCAL] = focal_mm

@@ -36,14 +36,14 @@ def decoded(photos: Sequence[PhotoSource]) -> dict[str, Photo]:
     return {str(photo): load_photo(photo) for photo in photos}
 
 
-def prick_report(reading: Reading) -> Report[PrickTest]:
-    """Of photos that are in no record: unsigned, and of no named patient."""
+def prick_report(reading: Reading, photos: Sequence[PhotoSource] = ()) -> Report[PrickTest]:
+    """Of photos that are in no record: unsigned, and of no named patient. `photos` stand in for the files."""
     panel = Panel(reading.panel or "", tuple(seen.site for seen in reading.observations))
     test = PrickTest(patient="", started=None, panel=panel, machine=reading, reading=reading)
-    return _loose(test, [photo.file for photo in reading.photos])
+    return _loose(test, [photo.file for photo in reading.photos], photos)
 
 
-def patch_report(reading: PatchReading) -> Report[PatchTest]:
+def patch_report(reading: PatchReading, photos: Sequence[PhotoSource] = ()) -> Report[PatchTest]:
     sites = tuple(
         PanelSite(
             p.allergen, p.row or 1, p.column or 1, p.strip or 1, tested=site.result.state != "not-tested"
@@ -59,12 +59,13 @@ def patch_report(reading: PatchReading) -> Report[PatchTest]:
         days=tuple(PatchDay(one.hours, None, (Finding(),) * len(sites), one.file) for one in reading.photos),
         reading=reading,
     )
-    return _loose(test, [photo.file for photo in reading.photos])
+    return _loose(test, [photo.file for photo in reading.photos], photos)
 
 
-def _loose(test: _Test, files: Sequence[str]) -> Report[_Test]:  # type: ignore[misc]
+def _loose(test: _Test, files: Sequence[str], photos: Sequence[PhotoSource]) -> Report[_Test]:  # type: ignore[misc]
     """The same photos and panel give the same id."""
-    images = decoded(files)
+    by_name = {str(photo): photo for photo in photos}
+    images = decoded([by_name.get(file, file) for file in files])
     prints = {name: sha256(image.rgb[::8, ::8].tobytes()) for name, image in images.items()}
     captures = tuple(
         Capture(prints[name], at, "photo", prints[name], name)
