@@ -76,9 +76,9 @@ def run(args: argparse.Namespace) -> int:
 
     if len(args.photos) > 1 and not args.one_test:
         return _read(args, [[photo] for photo in args.photos])
-    # Photos are decoded while the rest is imported. Both threads save and restore the warning filters.
+    # The first is decoded while the rest is imported. Both threads save and restore the warning filters.
     with catch_warnings(action="ignore"), ThreadPoolExecutor(1) as pool:
-        return _read(args, [[KeptPhoto(photo, pool) for photo in args.photos]])
+        return _read(args, [[KeptPhoto(args.photos[0], pool), *args.photos[1:]]])
 
 
 def _read(args: argparse.Namespace, tests: Sequence["Test"]) -> int:

@@ -80,7 +80,8 @@ def _read_in_worker(order: Order, photos: Test) -> Outcome | SkinreadError:
 
 
 def _read(reader: PrickReader, order: Order, photos: Test) -> Outcome | SkinreadError:
-    photos = [KeptPhoto(photo) if isinstance(photo, str) else photo for photo in photos]
+    if order.with_files:
+        photos = [KeptPhoto(photo) if isinstance(photo, str) else photo for photo in photos]
     try:
         reading = reader.read(photos, order.panel, **order.options)
         reading = replace(reading, warnings=(*reading.warnings, *order.warnings))

@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING, Any, BinaryIO
 import cv2
 import numpy as np
 from PIL import ExifTags, Image, ImageFile, UnidentifiedImageError
+from PIL.JpegImagePlugin import JpegImageFile
 
 from edge.arrays import Array
 from edge.errors import SkinreadError
@@ -161,8 +162,8 @@ def open_file(source: PhotoSource) -> BinaryIO:
 
 def _open(file: BinaryIO) -> Image.Image:
     try:
-        return Image.open(file, formats=_FORMATS[:1])
-    except UnidentifiedImageError:
+        return JpegImageFile(file)
+    except SyntaxError:
         # Loading the other decoders takes longer than reading a JPEG.
         if not find_spec("pi_heif"):  # on Android, where the system decodes HEIC
             return Image.open(file, formats=_FORMATS)
@@ -175,6 +176,8 @@ def _open(file: BinaryIO) -> Image.Image:
 def _decode(file: BinaryIO, long_side_px: float) -> Photo:
     image = _open(file)
     data_start, (width, height) = file.tell(), image.size
+    if width * height > MAX_MEGAPIXELS * 10**6:
+        raise Image.DecompressionBombError
     reduction = 2 ** int(np.clip(math.log2(max(width, height) / long_side_px), 0, 3))
     exif = image.getexif()
     if image.format == "TIFF" and _is_preview(exif):

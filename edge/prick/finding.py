@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import compress
+from typing import TYPE_CHECKING
 
 import cv2
 import numpy as np
@@ -12,8 +13,6 @@ import numpy as np
 from edge.arrays import Array
 from edge.imaging.colour import could_be_skin
 from edge.imaging.unwrap import unwrap
-from edge.prick import ink_holes, pen
-from edge.prick.ink_marks import Marks
 from edge.prick.intervals import size_of
 from edge.prick.measure import Measures, has_pseudopods, measure
 from edge.prick.segment import logit, wheal_blobs, wheal_regions
@@ -21,6 +20,9 @@ from edge.prick.site import Size
 from edge.prick.territory import Territory
 from edge.prick.window import Window
 from edge.timing import stage
+
+if TYPE_CHECKING:
+    from edge.prick.ink_marks import Marks
 
 _SMALLEST_MM = 1.0
 _SURE = logit(0.95)
@@ -120,6 +122,8 @@ class Findings:
                 yield self._found(region.outline_mm, doubt_mm, reasons)
 
     def _rings(self) -> Iterator[Found]:
+        from edge.prick import ink_holes, pen
+
         fine = unwrap(
             self.window.view.photo, self.window.skin.surface, self.window.extent_mm, ink_holes.PX_PER_MM
         )
