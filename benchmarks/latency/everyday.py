@@ -51,6 +51,9 @@ def jobs(reader: PrickReader, path: Path, panel: Panel | None) -> dict[str, Job]
     number, at_px = reading.sites[site].wheal, reading.sites[site].at_px
     assert number and at_px
     return _other_files(reader, path, panel) | {
+        "12 MP, with a new reader": lambda: PrickReader(threads=reader.method.network.threads).read(
+            path, panel
+        ),
         _PREVIEW: partial(check_frame, frame),
         _EMPTY: partial(check_frame, cv2.resize(frame[:200], (1280, 960))),
         _REDRAW: partial(apply, reading, redraw(site, 0, reading.wheals[number - 1].outline_px)),

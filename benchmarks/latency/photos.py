@@ -1,6 +1,7 @@
 """Simulated photos of the sizes that phones take."""
 
 from dataclasses import dataclass, field, replace
+from itertools import product
 from pathlib import Path
 from typing import Any
 
@@ -34,7 +35,8 @@ class Case:
         """The same for the command line."""
         words: list[object] = []
         for name, value in self.options.items():
-            words += [f"--{name.replace('_', '-')}", *([] if value is True else [value])]
+            values = [f"{x},{y}" for x, y in value[0]] if name == "corners" else [value] * (value is not True)
+            words += [f"--{name.replace('_', '-')}", *values]
         if not self.panel:
             return words
         rows = (f"{site.allergen},{site.row},{site.column},{site.strip}\n" for site in self.panel.sites)
@@ -45,10 +47,9 @@ class Case:
 def _strips(papers: list[Laid], shot: Shot, ink: str | None = None, **options: Any) -> Case:
     rng = np.random.default_rng(0)
     sites_mm = [at for laid in papers for at in strip_sites_mm(laid)]
-    names = ["histamine", *(f"allergen {number}" for number in range(2, len(sites_mm))), "saline"]
     sites = [
         PanelSite(name, i % ROWS + 1, i // ROWS % COLUMNS + 1, i // (ROWS * COLUMNS) + 1)
-        for i, name in enumerate(names)
+        for i, name in enumerate(_names(len(sites_mm)))
     ]
     pricks = [Prick(at, draw_size_mm(rng)) for at in sites_mm]
     return Case(
@@ -56,20 +57,39 @@ def _strips(papers: list[Laid], shot: Shot, ink: str | None = None, **options: A
     )
 
 
+def _grid(rows: int, columns: int, pitch_mm: float, tag: Laid, shot: Shot, **options: Any) -> Case:
+    """Sites with no strip, placed by their corners."""
+    rng, places = np.random.default_rng(0), list(product(range(rows), range(columns)))
+    sites_mm = pitch_mm * (np.array(places) - np.mean(places, axis=0))
+    corners_px = shot.surface.to_px(sites_mm[[0, columns - 1, -1, -columns]]).round().tolist()
+    sites = (PanelSite(name, r + 1, c + 1) for name, (r, c) in zip(_names(len(places)), places, strict=True))
+    scene = Scene([Prick((u, v), draw_size_mm(rng)) for u, v in sites_mm], [tag], shot)
+    return Case(scene, Panel("benchmark", tuple(sites)), options | {"corners": [corners_px]})
+
+
+def _names(count: int) -> list[str]:
+    return ["histamine", *(f"allergen {number}" for number in range(2, count)), "saline"]
+
+
 def cases() -> dict[str, Case]:
     arm = Shot(MP12, distance_mm=190, tilt=12, tilt_towards=30, roll=15, radius_mm=36)
+    wide = Shot(MP12, distance_mm=310, tilt=5)
     on_arm = _strips([Laid(Strip(1))], arm)
     back = [Laid(Strip(n + 1), (165.0 * (n // 4 - 0.5), 56.0 * (n % 4 - 1.5))) for n in range(8)]
     beside_tag = [Prick((u, v), 7) for u in (-60, -35, 35, 60) for v in (-14, 14)]
     return {
         MAIN: replace(on_arm, limit=1.5),
+        "12 MP arm, corners": replace(
+            _grid(5, 2, 30, Laid(Tag(coded=False), (-92, 0)), replace(arm, distance_mm=230)), limit=1.5
+        ),
         "12 MP arm, plain tag": Case(Scene(beside_tag, [Laid(Tag(coded=False), angle=20)], arm), None),
         "12 MP back, plain tag": Case(
             Scene(beside_tag, [Laid(Tag(coded=False))], replace(arm, radius_mm=None)), None
         ),
         "12 MP arm, pen": _strips([Laid(Strip(1))], arm, "blue", pen=True),
-        "12 MP back, 80 sites": replace(
-            _strips(back, Shot(MP12, distance_mm=310, tilt=5), body_site="back"), limit=3
+        "12 MP back, 80 sites": replace(_strips(back, wide, body_site="back"), limit=3),
+        "12 MP back, 80 by corners": replace(
+            _grid(10, 8, 25, Laid(Tag(coded=True), (-145, 0)), wide, body_site="back"), limit=3
         ),
         "48 MP arm, strip": replace(_strips([Laid(Strip(1))], replace(arm, size_px=MP48)), limit=3),
     }

@@ -70,7 +70,7 @@ def _models(rows: list[dict[str, Any]]) -> str:
             "Threads",
             "MB",
             "Simulated Dice",
-            "Load ms",
+            "Load and first ms",
             "Network ms",
             "p50 ms",
             "p95 ms",
@@ -82,7 +82,7 @@ def _models(rows: list[dict[str, Any]]) -> str:
                     for key in ("model", "precision", "runtime", "threads", "size_mb", "simulated_dice")
                 ),
                 *map(
-                    round, (row["load_ms"], row["stages"]["network"]["p50_ms"], row["p50_ms"], row["p95_ms"])
+                    round, (row["first_ms"], row["stages"]["network"]["p50_ms"], row["p50_ms"], row["p95_ms"])
                 ),
             )
             for row in rows

@@ -133,12 +133,13 @@ class Suite:
             for precision, file in RUNTIMES[runtime].files(bundle.files).items():
                 start = perf_counter()
                 reader = PrickReader(model, runtime, threads, precision)
-                load_ms = 1000 * (perf_counter() - start)
+                self._read(MAIN, reader)()
+                first_ms = 1000 * (perf_counter() - start)
                 timing = time_in_turns({file: self._read(MAIN, reader)}, min(self.rounds, _SLOW_ROUNDS))[file]
                 yield {"model": model, "precision": precision, "runtime": runtime, "threads": threads} | {
                     "size_mb": round((bundle.folder / file).stat().st_size / 1e6, 2),
                     "simulated_dice": bundle.accuracy[file]["dice"],
-                    "load_ms": round(load_ms, 1),
+                    "first_ms": round(first_ms, 1),
                     **asdict(timing),
                 }
         cv2.setNumThreads(self.threads)

@@ -2,15 +2,17 @@
 
 import hashlib
 import json
+from collections.abc import Callable
 from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from edge.errors import SkinreadError
 
 FORMAT = 1
 MANIFEST = "manifest.json"
 SHIPPED = Path(__file__).parent.parent / "models"
+_Spec = TypeVar("_Spec")
 
 
 @dataclass(frozen=True)
@@ -44,6 +46,15 @@ class Bundle:
                 f"{self.folder / file} is damaged or was changed. Install or export the model again.",
             )
         return content
+
+    def spec_as(self, kind: Callable[..., _Spec]) -> _Spec:
+        try:
+            return kind(**self.spec)
+        except TypeError as error:
+            raise SkinreadError(
+                "damaged-model",
+                f"{self.folder / MANIFEST} doesn't fit this skinread. Export the model again.",
+            ) from error
 
     def write_manifest(self) -> None:
         manifest = {"format": FORMAT} | {key: value for key, value in asdict(self).items() if key != "folder"}

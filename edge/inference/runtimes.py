@@ -80,7 +80,8 @@ def _onnx(model: bytes, threads: int) -> Run:
 
 
 def _opencv(model: bytes, threads: int) -> Run:
-    cv2.setNumThreads(threads)
+    if cv2.getNumThreads() != threads:  # or it would restart threads that may be at work
+        cv2.setNumThreads(threads)
     with quiet():
         network = cv2.dnn.readNetFromTFLite(np.frombuffer(model, np.uint8))
 

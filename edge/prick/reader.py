@@ -47,8 +47,9 @@ class PrickReader:
     ) -> None:
         bundle, runtime = open_bundle(model, KIND), choose_runtime(runtime)
         file = RUNTIMES[runtime].file(precision or next(iter(RUNTIMES[runtime].files(bundle.files)), None))
-        network = Network(RUNTIMES[runtime], bundle.read(file), choose_threads(threads))
-        self.method = Method(network, NetworkSpec(**bundle.spec))
+        spec, threads = bundle.spec_as(NetworkSpec), choose_threads(threads)
+        network = Network(RUNTIMES[runtime], bundle.read(file), spec.size_offsets.get(file, ()), threads)
+        self.method = Method(network, spec)
         self.model = ModelUsed(bundle.name, file, bundle.files[file], runtime, bundle.training["limits"])
 
     def read(

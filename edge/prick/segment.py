@@ -1,7 +1,8 @@
 """Running the wheal network over unwrapped skin of any size."""
 
+import math
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from itertools import compress, product
 
 import cv2
@@ -18,15 +19,16 @@ KIND = "wheal"
 # Tiles start at multiples of the network's coarsest step, so that overlapping tiles pool the same pixels.
 _ALIGN_PX = 16
 _OVERLAP_PX = 80
+_SIDE_STEP_PX = 32  # VGG's coarsest step; it also lets like photos share a size
+_LARGEST_TILE_PX = 280_000
 _DISTRUSTED_PX = 20  # a tile's rim, which lacks context
 _NOTHING = -8.0
 
 
 @dataclass(frozen=True)
 class NetworkSpec:
-    """A wheal bundle's `spec`. The network takes (1, *tile_px, 3) and gives a logit for each class."""
+    """A wheal bundle's `spec`. The network takes (1, height, width, 3) and gives a logit for each class."""
 
-    tile_px: list[int]  # height and width
     stride: int  # input pixels per output pixel
     px_per_mm: float
     normalisation: str
@@ -36,6 +38,7 @@ class NetworkSpec:
     # Tracing above 0.5 leaves out doubtful spurs, which would add to the longest diameter. It also takes this
     # much off a sure edge, which is given back.
     margin_mm: float = 0.0
+    size_offsets: dict[str, list[int]] = field(default_factory=dict)  # for `resized`, by file
 
 
 @dataclass(frozen=True)
@@ -55,7 +58,8 @@ class Tiles:
     """A piece of skin, cut up for the network."""
 
     def __init__(self, skin: Unwrapped, spec: NetworkSpec) -> None:
-        (height, width), (tile_height, tile_width) = skin.seen.shape, spec.tile_px
+        height, width = skin.seen.shape
+        tile_height, tile_width = _tile_px(height, width)
         rows, columns = _shares(height, tile_height, spec.stride), _shares(width, tile_width, spec.stride)
         image = NORMALISATIONS[spec.normalisation](skin.rgb, spec.px_per_mm)
         below, beside = rows[-1][0] + tile_height - height, columns[-1][0] + tile_width - width
@@ -102,10 +106,26 @@ def wheal_regions(blobs: Iterable[Blob], spec: NetworkSpec) -> list[Region]:
     ]
 
 
+def _tile_px(height_px: int, width_px: int) -> tuple[int, int]:
+    """The height and width of tile that covers a picture with the least work."""
+
+    def cuts(length_px: int) -> list[tuple[int, int]]:
+        """A tile's side, and the sum of that over the tiles, for each number of them."""
+        counts = range(1, 2 + length_px // (4 * _OVERLAP_PX))
+        steps = (math.ceil((length_px + (n - 1) * _OVERLAP_PX) / n / _SIDE_STEP_PX) for n in counts)
+        return [(side := _SIDE_STEP_PX * step, side * n) for step, n in zip(steps, counts, strict=True)]
+
+    return min(
+        (all_down * all_across, (down, across))
+        for (down, all_down), (across, all_across) in product(cuts(height_px), cuts(width_px))
+        if down * across <= _LARGEST_TILE_PX
+    )[1]
+
+
 def _starts(length_px: int, tile_px: int) -> list[int]:
     """The fewest tiles that overlap enough, evenly spread."""
     spare = -(-max(0, length_px - tile_px) // _ALIGN_PX)
-    gaps = -(-spare // ((tile_px - _OVERLAP_PX) // _ALIGN_PX))
+    gaps = -(-spare // ((tile_px - _OVERLAP_PX) // _ALIGN_PX)) if spare else 0
     return [_ALIGN_PX * (spare * index // max(gaps, 1)) for index in range(gaps + 1)]
 
 

@@ -1,17 +1,19 @@
 """Writing a trained network as a bundle, with only files that pass the parity check."""
 
 from collections.abc import Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 
 import numpy as np
 from tqdm import tqdm
 
 from edge.inference.bundle import Bundle, sha256
+from edge.inference.network import Network
 from edge.inference.runtimes import RUNTIMES, choose_threads
 from edge.prick.segment import KIND, NetworkSpec, Tiles
 from export.wheal.convert import convert
 from export.wheal.parity import as_skin, compare, findings
+from export.wheal.sizes import size_offsets
 from train.simulate.crops import Crop, render_crop
 from train.simulate.skin import Materials
 from train.wheal.networks import architecture
@@ -36,11 +38,10 @@ def _crops(run: TrainedRun, purpose: int, count: int) -> list[Crop]:
 
 def export_bundle(run: TrainedRun, folder: Path, files: Sequence[str], check_images: int) -> Bundle:
     network = architecture(run.recipe.architecture)
-    model = network.build(*network.tile_px, batch=1)
+    model = network.build(_CROP_PX, _CROP_PX, batch=1)
     load_weights(model, run.weights)
     spec = NetworkSpec(
-        tile_px=list(network.tile_px),
-        stride=network.tile_px[0] // model.output_shape[1],
+        stride=_CROP_PX // model.output_shape[1],
         px_per_mm=network.px_per_mm,
         normalisation=network.normalisation,
         classes=list(network.classes),
@@ -56,12 +57,13 @@ def export_bundle(run: TrainedRun, folder: Path, files: Sequence[str], check_ima
     held_out = _crops(run, _HELD_OUT, check_images)
     keras = findings(model.predict_on_batch, spec, held_out)
 
-    contents, figures = {}, {"keras": keras.figures}
+    contents, offsets, figures = {}, {}, {"keras": keras.figures}
     for file, content in tqdm(convert(model, files, calibration), "Exporting", len(files), unit=" files"):
-        runtime = RUNTIMES["onnx" if file.endswith(".onnx") else "litert"]
-        figures[file] = compare(
-            file, findings(runtime.load(content, choose_threads(None)), spec, held_out), keras
-        )
+        if file.endswith(".tflite"):
+            offsets[file] = size_offsets(content)
+        runtime = RUNTIMES["litert" if file in offsets else "onnx"]
+        converted = Network(runtime, content, offsets.get(file, ()), choose_threads(None))
+        figures[file] = compare(file, findings(converted.run, spec, held_out), keras)
         contents[file] = content
 
     folder.mkdir(parents=True, exist_ok=True)
@@ -70,6 +72,8 @@ def export_bundle(run: TrainedRun, folder: Path, files: Sequence[str], check_ima
     accuracy = {"measured_on": "held-out simulated crops; these are not clinical figures", **figures}
     hashes = {file: sha256(content) for file, content in contents.items()}
     name = run.recipe.architecture + "-own" * bool(run.recipe.own_data)
-    bundle = Bundle(folder, KIND, name, hashes, asdict(spec), run.description, accuracy)
+    bundle = Bundle(
+        folder, KIND, name, hashes, asdict(replace(spec, size_offsets=offsets)), run.description, accuracy
+    )
     bundle.write_manifest()
     return bundle

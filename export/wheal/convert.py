@@ -1,4 +1,4 @@
-"""A Keras network with static shapes as TFLite and ONNX files."""
+"""A Keras network with static shapes as TFLite files of that size, and ONNX files that take any."""
 
 import contextlib
 import io
@@ -77,8 +77,10 @@ def _onnx(model: Model) -> bytes:
 
     # Each optimiser pass copies the whole graph, which a network of 500 MB has no room for.
     optimizers: dict[str, object] | None = {} if model.count_params() > 50_000_000 else None
-    signature = [tf.TensorSpec(model.input_shape, name="image")]
-    graph, _ = tf2onnx.convert.from_keras(model, signature, opset=17, optimizers=optimizers)
+    any_size = keras.models.clone_model(model, keras.Input((None, None, 3), batch_size=1, name="image"))
+    any_size.set_weights(model.get_weights())
+    signature = [tf.TensorSpec(any_size.input_shape, name="image")]
+    graph, _ = tf2onnx.convert.from_keras(any_size, signature, opset=17, optimizers=optimizers)
     return bytes(graph.SerializeToString())
 
 

@@ -23,6 +23,10 @@ def edit(folder, change):
         (lambda folder: (folder / "manifest.json").write_text("{"), "damaged-model"),
         (lambda folder: (folder / "manifest.json").write_text("[]"), "damaged-model"),
         (lambda folder: edit(folder, lambda m: m["spec"].update(px_per_mm=5)), "damaged-model"),
+        (
+            lambda folder: replace(open_bundle(folder, "wheal"), spec={"tile": 1}).write_manifest(),
+            "damaged-model",
+        ),
         (lambda folder: edit(folder, lambda m: m.update(format=2)), "model-too-new"),
         (lambda folder: edit(folder, lambda m: m.update(kind="patch")), "wrong-model"),
     ],

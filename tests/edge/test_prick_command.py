@@ -9,6 +9,7 @@ import pypdfium2
 import pytest
 from PIL import Image
 
+from edge.imaging import photo
 from edge.imaging.locate import locate_skin
 from edge.imaging.markers import find_markers
 from edge.imaging.paper import Strip
@@ -46,6 +47,15 @@ def test_a_reading_needs_no_training_package_and_prints_only_json():
         0
     ].keys()
     assert {"allergen", "state", "longest_mm", "result", "review"} <= reading["sites"][0].keys()
+
+
+@pytest.mark.parametrize("options", [[], ["--one-test"]])
+def test_each_photo_is_decoded_once_for_its_reading_and_its_reports(skinread, tmp_path, monkeypatch, options):
+    decode, sizes = photo._decode, []
+    monkeypatch.setattr(photo, "_decode", lambda *args: sizes.append(args[1]) or decode(*args))
+    photos = [PHOTO, shutil.copy(PHOTO, tmp_path / "other.jpg")]
+    assert skinread("prick", *photos, *options, "--out", tmp_path / "out").status == 0
+    assert sizes == [photo.WORKING_PX] * 2
 
 
 def test_a_bad_photo_does_not_stop_a_batch_and_no_result_is_overwritten(skinread, tmp_path):

@@ -7,6 +7,8 @@ from ai_edge_litert.interpreter import Interpreter
 
 import train.wheal
 from edge import PrickReader, SkinreadError
+from edge.inference.network import Network
+from edge.inference.runtimes import RUNTIMES
 from edge.practice import PHOTO
 from export.commands.export import FILES
 from export.wheal import bundle as bundling
@@ -34,6 +36,17 @@ def test_each_file_from_the_shipped_weights_measures_as_the_shipped_model(bundle
     assert largest_mm(exported) == pytest.approx(largest_mm(reader), abs=0.21)
 
 
+@pytest.mark.parametrize("size_px", [(32, 32), (96, 416), (544, 160)])
+@pytest.mark.parametrize("runtime", ["litert", "opencv"])
+def test_a_resized_file_gives_what_a_network_of_any_size_does(bundle, runtime, size_px):
+    tflite, onnx = (
+        Network(RUNTIMES[name], bundle.read(file), bundle.spec["size_offsets"].get(file, ()), 1)
+        for name, file in ((runtime, "float32.tflite"), ("onnx", "float32.onnx"))
+    )
+    batch = np.random.default_rng(0).uniform(-0.3, 0.3, (1, *size_px, 3)).astype(np.float32)
+    np.testing.assert_allclose(tflite.run(batch), onnx.run(batch), atol=1e-3)
+
+
 def kernels(content):
     """Each convolution's weights, as shares of the largest in their output channel."""
     interpreter = Interpreter(model_content=content)
@@ -55,7 +68,7 @@ def test_float16_has_the_weights_of_int8(bundle):
 def test_the_manifest_describes_the_model(bundle):
     manifest = json.loads((bundle.folder / "manifest.json").read_text())
     assert manifest["files"].keys() == set(FILES)
-    assert {"tile_px", "px_per_mm", "classes", "threshold"} <= manifest["spec"].keys()
+    assert {"size_offsets", "px_per_mm", "classes", "threshold"} <= manifest["spec"].keys()
     assert "simulated" in manifest["training"]["data"]
     assert manifest["accuracy"]["int8.tflite"]["dice"] > 0.6
     assert (bundle.folder / "int8.tflite").stat().st_size < 2e6

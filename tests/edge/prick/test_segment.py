@@ -7,7 +7,6 @@ from edge.inference.normalise import plain_rgb
 from edge.prick.segment import NetworkSpec, segment
 
 SPEC = NetworkSpec(
-    tile_px=[256, 544],
     stride=2,
     px_per_mm=3.2,
     normalisation="rgb",
@@ -22,7 +21,7 @@ def network(batch):
     return cv2.blur(batch[0, ..., 0], (33, 33), borderType=cv2.BORDER_CONSTANT)[None, ::2, ::2, None]
 
 
-@pytest.mark.parametrize("shape", [(100, 60), (256, 548), (260, 544), (900, 1500)])
+@pytest.mark.parametrize("shape", [(100, 60), (256, 544), (620, 752), (900, 1500), (60, 9000)])
 def test_tiles_leave_no_seams(shape):
     rgb = np.random.default_rng(0).integers(100, 255, (*shape, 3), np.uint8)
     tiled = segment(Unwrapped(rgb, np.ones(shape, np.uint8), Grid(np.zeros(2), 3.2)), network, SPEC).wheal

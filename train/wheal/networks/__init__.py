@@ -19,7 +19,6 @@ class Architecture:
     normalisation: str = "local-contrast"
     px_per_mm: float = 3.2
     crop_px: int = 128
-    tile_px: tuple[int, int] = (320, 320)  # the height and width that it is exported for
     learning_rate: float = 3e-3
     threshold: float = 0.5
     confidence: float = 0.8

@@ -29,5 +29,4 @@ def _layers(image: Any, classes: int) -> Any:
     return layers.Conv2D(classes, 3, padding="same")(layers.ReLU()(x + layers.Conv2D(16, 1)(half)))
 
 
-# One tile holds a strip and the skin round its sites.
-ARCHITECTURE = Architecture(_layers, tile_px=(256, 544), threshold=0.7, margin_mm=0.17)
+ARCHITECTURE = Architecture(_layers, threshold=0.7, margin_mm=0.17)
