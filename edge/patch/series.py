@@ -25,11 +25,15 @@ def nominal_hours(hours: float) -> float:
     return day_hours if abs(hours - day_hours) <= _SAME_READING_HOURS else float(hours)
 
 
+def name_key(name: str | None) -> str:
+    """Of a patient or site. Case is ignored, so that `P7` and `p7` cannot fall on both sides of a split."""
+    return " ".join(unicodedata.normalize("NFKC", name or "").casefold().rstrip(".").split())
+
+
 def identity(row: Row, column: str) -> str:
-    """A patient or site. Case is ignored, so that `P7` and `p7` cannot fall on both sides of a split."""
     if not row.text(column):
         raise row.error(f"{column} is empty. Fill it in on every line")
-    return " ".join(unicodedata.normalize("NFKC", row.text(column)).casefold().rstrip(".").split())
+    return name_key(row.text(column))
 
 
 def row_hours(row: Row, column: str) -> float:

@@ -15,7 +15,7 @@ from edge.patch.grades import parse_grade
 from edge.patch.model import PatchModel
 from edge.patch.reading import PatchReading, PatchSite, Place, Visit
 from edge.patch.scoring import describe, named, score_visits
-from edge.patch.series import Keys, nominal_hours, row_hours, site_series
+from edge.patch.series import Keys, name_key, nominal_hours, row_hours, site_series
 from edge.tables import Row, Table, read_table
 
 
@@ -104,7 +104,7 @@ def _without_earlier(
 ) -> list[int]:
     """The rows that were scored alone, though their patient has an earlier reading."""
     starts = [
-        (index, (places[index].patient or "").casefold(), nominal_hours(visits[index].hours or 0))
+        (index, name_key(places[index].patient), nominal_hours(visits[index].hours or 0))
         for site in series
         for index in [index for index in site if visits[index].state == "measured"][:1]
     ]
@@ -128,9 +128,10 @@ def _row_warnings(sites: Sequence[PatchSite]) -> Iterator[Notice]:
 
 
 def _angry_backs(last_readings: Sequence[PatchSite]) -> Iterator[Notice]:
-    positives: dict[str | None, list[Place]] = {}
+    positives: dict[str, list[Place]] = {}
     for site in last_readings:
         if site.result.band == "above-standard":
-            positives.setdefault(site.place.patient, []).append(site.place)
-    for patient, places in positives.items():
+            positives.setdefault(name_key(site.place.patient), []).append(site.place)
+    for places in positives.values():
+        patient = places[0].patient
         yield from angry_back(places, f"Patient {patient}: " if patient else "")

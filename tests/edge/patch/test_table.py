@@ -32,6 +32,19 @@ def test_a_site_named_otherwise_on_its_second_day_is_flagged(trained, table_of, 
     assert "reading-missing" in {warning.code for warning in reading.warnings}
 
 
+def test_a_patient_typed_in_several_ways_has_one_angry_back(trained, table_of, rows):
+    reader = PatchReader(trained[0].folder)
+    keys, scores = (
+        reader.model.keys,
+        [site.result.score for site in reader.read_table(table_of(rows[::2])).sites],
+    )
+    reacting = rows[2 * scores.index(max(scores))]
+    names = ("P7", "p7", "P7.", "p7.", "P7")
+    table = table_of([reacting | {keys.patient: name, keys.site: n} for n, name in enumerate(names)])
+    (warning,) = [one for one in reader.read_table(table).warnings if one.code == "angry-back"]
+    assert warning.message.startswith("Patient P7: 5 sites")
+
+
 def test_a_forest_from_another_camera_refuses_photos(command, trained):
     refusal = command("patch", "any.jpg", "--hours", 72, "--at", "1,1", "--model", trained[0].folder)
     assert "antera-3d measurements" in refusal
