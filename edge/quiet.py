@@ -1,6 +1,7 @@
 """Keeping standard error for refusals."""
 
 import os
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -8,6 +9,12 @@ from threading import RLock
 
 # Two threads that overlapped would each restore the other's stream, and leave it silenced for good.
 _ONE_AT_A_TIME = RLock()
+
+
+def say(line: str) -> None:
+    """Write to standard error, once no other thread has it silenced."""
+    with _ONE_AT_A_TIME:
+        print(line, file=sys.stderr, flush=True)
 
 
 @contextmanager

@@ -35,8 +35,11 @@ class Case:
         """The same for the command line."""
         words: list[object] = []
         for name, value in self.options.items():
-            values = [f"{x},{y}" for x, y in value[0]] if name == "corners" else [value] * (value is not True)
-            words += [f"--{name.replace('_', '-')}", *values]
+            words.append(f"--{name.replace('_', '-')}")
+            if name == "corners":
+                words += [f"{x},{y}" for x, y in value[0]]
+            elif value is not True:
+                words.append(value)
         if not self.panel:
             return words
         rows = (f"{site.allergen},{site.row},{site.column},{site.strip}\n" for site in self.panel.sites)

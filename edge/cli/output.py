@@ -10,6 +10,8 @@ from itertools import count
 from pathlib import Path
 from typing import TypeVar
 
+from edge.quiet import say
+
 REFUSED = 2
 T = TypeVar("T")
 
@@ -29,14 +31,14 @@ def print_json(value: object) -> None:
 def refuse(error: Exception) -> str:
     """Say on one line of standard error why something was refused, and return that reason."""
     reason = str(error)
-    if isinstance(error, OSError):
+    if isinstance(error, OSError) and error.strerror:
         reason = (
             f"{error.filename or 'Output'}: {error.strerror}. Check the path, its permissions and the disk."
         )
     if isinstance(error, MemoryError):
         reason = "This device's memory ran out. Close other programs, or give a smaller file."
     reason = " ".join(reason.splitlines())
-    print(f"skinread: {reason}", file=sys.stderr)
+    say(f"skinread: {reason}")
     return reason
 
 

@@ -76,7 +76,8 @@ def run(args: argparse.Namespace) -> int:
 
     if len(args.photos) > 1 and not args.one_test:
         return _read(args, [[photo] for photo in args.photos])
-    # The first is decoded while the rest is imported. Both threads save and restore the warning filters.
+    # The first photo is decoded during the imports. Threads share the warning filters, so if these weren't
+    # off already, one thread's end of ignoring them would let the other's warnings out.
     with catch_warnings(action="ignore"), ThreadPoolExecutor(1) as pool:
         return _read(args, [[KeptPhoto(args.photos[0], pool), *args.photos[1:]]])
 

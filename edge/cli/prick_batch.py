@@ -41,7 +41,7 @@ class Outcome:
 
 
 def read_each(order: Order, tests: Sequence[Test]) -> Iterator[Outcome | SkinreadError]:
-    """In the order given. A model that can't be loaded is refused once, before any test."""
+    """In the order given. A missing or damaged model is refused once, before any test."""
     reader = PrickReader(order.model, order.runtime, order.threads)
     workers = min(choose_threads(order.threads), len(tests) // _WORTH_A_PROCESS)
     return (

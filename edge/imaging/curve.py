@@ -80,11 +80,14 @@ def fit_skin(
 def _more_strips_abreast_than_arms(everything: Sequence[Sighting]) -> bool:
     strips = [found for found in everything if isinstance(found.paper, Strip)]
     middles_px = np.array([strip.roughly_px(np.zeros(2)) for strip in strips])
-    return any(
-        (np.abs(strip.roughly_mm(middles_px)[:, 0]) < strip.place(strip.paper.outline_mm)[:, 0].max()).sum()
-        > 2
-        for strip in strips
-    )
+
+    def lanes_beside(strip: Sighting) -> int:
+        half_length_mm, half_width_mm = np.abs(strip.place(strip.paper.outline_mm)[0])
+        along_mm, across_mm = strip.roughly_mm(middles_px).T
+        gaps_mm = np.diff(np.sort(across_mm[np.abs(along_mm) < half_length_mm]))
+        return 1 + int((gaps_mm > 4 * half_width_mm).sum())
+
+    return any(lanes_beside(strip) > 2 for strip in strips)
 
 
 def _expected_radius_mm(setup: Setup, strip: Strip | None) -> float:

@@ -269,7 +269,7 @@ def _least_squares(residuals: Callable[[Array], Array], x: Array, to_beat: float
         damped = normal + (dampings + 1e-12) * np.diag(np.diag(normal))
         trials = x - np.linalg.solve(damped, (jacobian @ values[0])[None, :, None])[..., 0]
         with np.errstate(all="ignore"):
-            costs = np.fmin((residuals(trials) ** 2).sum(axis=1), np.inf)
+            costs = np.fmin((residuals(trials) ** 2).sum(axis=1), np.inf)  # NaN counts as the worst
         before, cost = float(values[0] @ values[0]), float(costs.min())
         if cost < before:
             x = trials[costs.argmin()]

@@ -3,17 +3,20 @@
 import math
 import struct
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from functools import cached_property, partial
 from threading import Lock
 from typing import TYPE_CHECKING
 
 from edge.arrays import Array
+from edge.errors import SkinreadError
 from edge.inference.runtimes import Run, Runtime
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor
 
 _KEPT_PX = 600_000  # a loaded copy holds memory in proportion to its picture
+_SMALL_BYTES = 5_000_000
 _SIZE = struct.Struct("<2i")
 _Setting = tuple[tuple[int, ...], int]  # height and width; threads
 
@@ -30,13 +33,26 @@ def resized(model: bytes, offsets: Sequence[int], size_px: tuple[int, ...]) -> b
     return bytes(content)
 
 
+@contextmanager
+def _refusing() -> Iterator[None]:
+    """The file was checked by its hash, so what fails is nearly always a lack of memory."""
+    try:
+        yield
+    except RuntimeError as error:
+        raise SkinreadError(
+            "model-failed", f"The model couldn't run ({error}). Close other programs to free memory."
+        ) from error
+
+
 class Network:
-    """It is loaded once for each size, and keeps the latest. A file with no `size_offsets` takes any size."""
+    """A copy is loaded for each size, and recent ones are kept. A file with no `size_offsets` takes any."""
 
     def __init__(self, runtime: Runtime, model: bytes, size_offsets: Sequence[int], threads: int) -> None:
         self._runtime, self._model, self._size_offsets, self.threads = runtime, model, size_offsets, threads
         self._idle: list[tuple[_Setting, Run]] = []
         self._lock = Lock()
+        # Threads that share an input wait for each other at every layer, which slows a small network.
+        self._workers = 1 if runtime.shares_threads or len(model) > _SMALL_BYTES else threads
 
     def run(self, batch: Array) -> Array:
         return self._run(self.threads, batch)
@@ -45,23 +61,24 @@ class Network:
         """The outputs in order. The work may start at once, or only as they are asked for."""
         if self.threads == 1 or not (beside_other_work or len(inputs) >= 2 * self.threads):
             return map(self.run, inputs)
-        # Threads that share an input wait for each other at every layer, so each gets an input of its own.
-        return self._pool.map(partial(self._run, self.threads if self._runtime.shares_threads else 1), inputs)
+        with _refusing():
+            return self._pool.map(partial(self._run, self.threads // self._workers), inputs)
 
     @cached_property
     def _pool(self) -> "Executor":
         from concurrent.futures import ThreadPoolExecutor
 
-        return ThreadPoolExecutor(self.threads)
+        return ThreadPoolExecutor(self._workers)
 
     def _run(self, threads: int, batch: Array) -> Array:
         setting = (batch.shape[1:3] if self._size_offsets else (), threads)
-        run = self._take(setting)
-        output = run(batch)
+        with _refusing():
+            run = self._take(setting)
+            output = run(batch)
         with self._lock:
             self._idle.append((setting, run))
             while (
-                len(self._idle) > self.threads and sum(math.prod(px) for (px, _), _ in self._idle) > _KEPT_PX
+                len(self._idle) > self._workers and sum(math.prod(px) for (px, _), _ in self._idle) > _KEPT_PX
             ):
                 del self._idle[0]
         return output

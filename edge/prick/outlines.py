@@ -29,7 +29,7 @@ class Region:
 
 @dataclass(frozen=True)
 class Blob:
-    """A piece of a field that is above zero in one place."""
+    """One connected patch where a field is above zero, cut out with a margin."""
 
     field: Array
     grid: Grid

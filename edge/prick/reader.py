@@ -36,7 +36,7 @@ class View:
 
 
 class PrickReader:
-    """Holds a loaded model. Make one and read many photos with it, from one thread at a time."""
+    """Holds a model. Make one and read many photos with it, from one thread at a time."""
 
     def __init__(
         self,

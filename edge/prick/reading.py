@@ -83,9 +83,8 @@ class Reading:
 
     def to_json(self) -> dict[str, Any]:
         fields = asdict(replace(self, wheals=(), observations=()))
-        fields["wheals"] = tuple(
-            dict(vars(wheal)) for wheal in self.wheals
-        )  # `asdict` would copy every point
+        # `asdict` would copy every point of every outline.
+        fields["wheals"] = tuple(dict(vars(wheal)) for wheal in self.wheals)
         del fields["observations"], fields["age_months"]
         return {"schema": SCHEMA, "file": self.photos[0].file if self.photos else None, **fields}
 

@@ -11,7 +11,7 @@ from edge.imaging.skin import Skin
 
 @dataclass(frozen=True)
 class Territory:
-    """What lies within `reach_mm` of one of the skin's sites concerns it, even if it is another's."""
+    """One strip's share of a photo. Another strip's wheal within `reach_mm` of a site casts doubt on it."""
 
     skin: Skin
     skins: Sequence[Skin]
@@ -43,5 +43,5 @@ class Territory:
         points_px = self.skin.surface.to_px(points_mm)
         on_each_mm = np.array([skin.surface.to_mm(points_px) for skin in self.skins])
         halves_mm = np.abs([skin.paper_outlines_mm[0] for skin in self.skins]).max(axis=1, keepdims=True)
-        away_mm: Array = np.fmin(np.linalg.norm((np.abs(on_each_mm) - halves_mm).clip(0), axis=-1), np.inf)
-        return away_mm
+        away_mm = np.linalg.norm((np.abs(on_each_mm) - halves_mm).clip(0), axis=-1)
+        return np.where(np.isnan(away_mm), np.inf, away_mm)

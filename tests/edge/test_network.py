@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from edge import SkinreadError
 from edge.inference.network import Network
 from edge.inference.runtimes import RUNTIMES
 
@@ -23,7 +24,9 @@ def network(loaded):
 
         def run(batch):
             assert (batch.shape[1:3], half) == ((height, width), [height // 2, width // 2])
-            return -np.asarray_chkfinite(batch)
+            if np.isnan(batch).any():
+                raise RuntimeError("failed to reshape")
+            return -batch
 
         loaded.append(weakref.ref(run))
         return run
@@ -55,6 +58,6 @@ def test_outputs_keep_their_order(network, count, beside_other_work):
 
 
 def test_a_failure_on_another_thread_is_raised_and_the_network_still_works(network):
-    with pytest.raises(ValueError, match="NaN"):
+    with pytest.raises(SkinreadError, match="failed to reshape"):
         list(network.run_all([picture(32, 32, np.nan)] * 5, True))
     assert len(list(network.run_all([picture(32, 32)] * 5, True))) == 5

@@ -58,6 +58,20 @@ def test_each_photo_is_decoded_once_for_its_reading_and_its_reports(skinread, tm
     assert sizes == [photo.WORKING_PX] * 2
 
 
+def test_a_refusal_is_not_lost_while_another_thread_silences_a_library():
+    code = (
+        "import threading, time; from edge.cli.output import refuse; from edge.quiet import quiet\n"
+        "inside = threading.Event()\n"
+        "def decode():\n"
+        "    with quiet(): inside.set(); time.sleep(0.2)\n"
+        "threading.Thread(target=decode).start(); inside.wait(); refuse(ValueError('no panel'))"
+    )
+    assert (
+        subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stderr
+        == "skinread: no panel\n"
+    )
+
+
 def test_a_bad_photo_does_not_stop_a_batch_and_no_result_is_overwritten(skinread, tmp_path):
     (tmp_path / "other").mkdir()
     (tmp_path / "bad.jpg").write_text("not a photo")

@@ -258,6 +258,16 @@ def test_three_strips_side_by_side_are_on_a_back_unless_said_otherwise(reader, b
     assert all(scale.arm_mm for scale in arms.photos[0].scales)
 
 
+def test_three_strips_in_two_lanes_could_be_on_two_arms(reader, shoot):
+    places_mm = ((-64, 30), (64, 30), (0, -30))
+    strips = [
+        Laid(Strip(n, child=True), at, print_scale=1 + (n == 3) / 20) for n, at in enumerate(places_mm, 1)
+    ]
+    reading = reader.read(shoot([], strips, distance_mm=260).path, THREE)
+    assert len(reading.photos[0].scales) == 3
+    assert "back-assumed" not in codes(reading)
+
+
 @pytest.mark.parametrize("runtime", ["litert", "opencv", "onnx"])
 def test_strips_read_on_several_cores_give_what_one_core_does(back, runtime):
     alone, shared = (PrickReader(runtime=runtime, threads=threads).read(back, THREE) for threads in (1, 2))
