@@ -94,7 +94,9 @@ def attribute(wheals: Sequence[Found], placed: Sequence[Placed], anothers: Seque
         wheal, away_mm = wheals[index], aways_mm[index]
         nearest = int(away_mm.argmin())
         outline = wheal.outline_mm.astype(np.float32)
-        gaps_mm = np.array([-cv2.pointPolygonTest(outline, site, True) for site in sites_mm.tolist()])
+        gaps_mm = away_mm - wheal.measures.longest_mm  # at least
+        for i in np.flatnonzero(gaps_mm < tolerances_mm):
+            gaps_mm[i] = -cv2.pointPolygonTest(outline, sites_mm[i].tolist(), True)
         at_site = away_mm[nearest] <= tolerances_mm[nearest]
         notable = wheal.measures.longest_mm >= _WORTH_A_FLAG_MM
         if not at_site and not notable:

@@ -58,17 +58,16 @@ def centres_mm(wheals: Sequence[Found]) -> Array:
 class Findings:
     def __init__(self, window: Window, territory: Territory) -> None:
         self.window, self._territory = window, territory
-        self._ignored_mm: list[Array] = []  # the middles of wheals that are left to another strip
+        self._ignored_mm = np.empty((0, 2))  # the middles of wheals that are left to another strip
         self.doubtful_rings_mm: list[Array] = []
         self.marks: Marks | None = None
         with stage("pen" if window.method.pen else "measure"):
             wheals = self._rings() if window.method.pen else self._regions()
             self.wheals = [wheal for wheal in wheals if wheal.measures.longest_mm >= _SMALLEST_MM]
+        self._centres_mm = np.vstack([centres_mm(self.wheals), self._ignored_mm])
 
     def with_flare(self, wheal: Found) -> Found:
-        others_mm = [
-            other.measures.centre_mm for other in self.wheals if other is not wheal
-        ] + self._ignored_mm
+        others_mm = self._centres_mm[(self._centres_mm != wheal.measures.centre_mm).any(axis=1)]
         return replace(
             wheal, flare_mm=self.window.redness.flare_mm(wheal.outline_mm, wheal.measures, others_mm)
         )
@@ -111,7 +110,7 @@ class Findings:
         blobs = wheal_blobs(self.window.evidence, spec)
         boxes_mm = np.reshape([blob.box_mm for blob in blobs], (-1, 2, 2))
         ignored = self._territory.ignores(boxes_mm)
-        self._ignored_mm = [*boxes_mm[ignored].mean(axis=1)]
+        self._ignored_mm = boxes_mm[ignored].mean(axis=1)
         for region in wheal_regions(compress(blobs, ~ignored), spec):
             doubt_mm = min(_EDGE_DOUBT_LOGITS / region.slope_per_mm, _MOST_DOUBT_MM)
             reasons = {

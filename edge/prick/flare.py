@@ -1,13 +1,13 @@
 """The flat redness round a site."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import cv2
 import numpy as np
 
-from edge.arrays import Array, percentile
+from edge.arrays import Array, distances, percentile
 from edge.imaging.visibility import Visibility
 from edge.prick.measure import Measures, longest_ends
 
@@ -35,15 +35,19 @@ class Redness:
         values = self.view.grid.disc(self.excess, site_mm, radius_mm)
         return percentile(values, 75) if len(values) else 0.0
 
-    def flare_mm(self, outline_mm: Array, wheal: Measures, others_mm: list[Array]) -> float | None:
+    def flare_mm(self, outline_mm: Array, wheal: Measures, others_mm: Array) -> float | None:
         """The longest diameter at half strength, or `None` if it is invisible or runs into another's."""
-        grid, centre_mm = self.view.grid, wheal.centre_mm
+        centre_mm = wheal.centre_mm
         strength = self.at(centre_mm, wheal.longest_mm / 2 + 2.5)
         if strength < VISIBLE:
             return None
-        red = (self.excess > strength / 2).view(np.uint8) | grid.fill(self.excess.shape, [outline_mm])
-
-        centre, *others = grid.from_mm(np.array([centre_mm, *others_mm])).tolist()
+        # A flare that reaches the rim of this square is too long anyway.
+        square_mm = centre_mm + np.array([[-1], [1]]) * (_LONGEST_MM + 2)
+        (left, top), (right, bottom) = self.view.grid.from_mm(square_mm).clip(0).astype(int).tolist()
+        grid = replace(self.view.grid, corner_mm=self.view.grid.to_mm(np.array([left, top]) - 0.5))
+        excess = self.excess[top : bottom + 1, left : right + 1]
+        red = (excess > strength / 2).view(np.uint8) | grid.fill(excess.shape, [outline_mm])
+        centre, others = grid.from_mm(centre_mm).tolist(), grid.from_mm(others_mm)
 
         def holds(contour: Array, point: list[float]) -> bool:
             return cv2.pointPolygonTest(contour, point, False) >= 0
@@ -51,6 +55,7 @@ class Redness:
         for contour in cv2.findContours(red, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]:
             if len(contour) > 3 and holds(contour, centre):
                 longest_mm = (math.dist(*longest_ends(cv2.convexHull(contour)[:, 0])) + 0.5) / grid.px_per_mm
-                apart = longest_mm < _LONGEST_MM and not any(holds(contour, other) for other in others)
+                near = others[distances(others_mm, centre_mm) <= longest_mm].tolist()
+                apart = longest_mm < _LONGEST_MM and not any(holds(contour, other) for other in near)
                 return longest_mm if apart and longest_mm > wheal.longest_mm + 2 else None
         return None
