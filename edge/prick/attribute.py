@@ -95,7 +95,7 @@ def attribute(wheals: Sequence[Found], placed: Sequence[Placed], anothers: Seque
         nearest = int(away_mm.argmin())
         outline = wheal.outline_mm.astype(np.float32)
         gaps_mm = away_mm - wheal.measures.longest_mm  # at least
-        for i in np.flatnonzero(gaps_mm < tolerances_mm):
+        for i in np.flatnonzero(gaps_mm < tolerances_mm).tolist():
             gaps_mm[i] = -cv2.pointPolygonTest(outline, sites_mm[i].tolist(), True)
         at_site = away_mm[nearest] <= tolerances_mm[nearest]
         notable = wheal.measures.longest_mm >= _WORTH_A_FLAG_MM
