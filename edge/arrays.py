@@ -28,8 +28,9 @@ def percentile(values: Array, percent: float) -> float:
     return float(ordered[rank])
 
 
-def distances(points: Array, point: Array) -> Array:
-    lengths: Array = np.hypot(*(points - point).T)
+def distances(points: Array, others: Array) -> Array:
+    """From each point to its counterpart, or to a single point."""
+    lengths: Array = np.hypot(*(points - others).T)
     return lengths
 
 

@@ -9,7 +9,7 @@ from typing import get_args
 
 import numpy as np
 
-from edge.arrays import Array
+from edge.arrays import Array, distances
 from edge.imaging.photo import PhotoBytes
 from edge.panels import Panel, load_patch_panel
 from edge.patch.features import FEATURES
@@ -132,7 +132,7 @@ def _read_back(reader: PatchReader, materials: Materials, index: int, skin: str)
         [
             [course.kind == "allergic" for course in courses],
             np.array([site.result.score for site in sites], float),
-            np.linalg.norm(found_mm - chamber_centres_mm(_STRIP), axis=1),
+            distances(found_mm, chamber_centres_mm(_STRIP)),
             [site.review for site in sites],
         ]
     )

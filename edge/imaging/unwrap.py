@@ -39,7 +39,7 @@ class Grid:
 
     def disc(self, image: Array, centre_mm: Array, radius_mm: float) -> Array:
         """The image's values within a circle, leaving out any part of it beyond the image."""
-        stencil = _disc(radius_mm * self.px_per_mm)
+        stencil = _disc(round(radius_mm * self.px_per_mm, 1))
         (u, v), (corner_u, corner_v), side = centre_mm.tolist(), self.corner_mm.tolist(), len(stencil)
         left = round((u - corner_u) * self.px_per_mm - 0.5) - side // 2
         top = round((v - corner_v) * self.px_per_mm - 0.5) - side // 2
@@ -52,7 +52,6 @@ class Grid:
 
 @lru_cache(maxsize=256)
 def _disc(radius: float) -> Array:
-    radius = round(radius, 1)
     squares = np.arange(-int(radius), int(radius) + 1) ** 2
     inside: Array = squares[:, None] + squares <= radius**2
     return inside

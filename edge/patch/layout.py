@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from edge.arrays import Array
+from edge.arrays import Array, distances
 from edge.errors import Notice, SkinreadError
 from edge.imaging.grid import Corners, SiteGrid, corner_grid
 from edge.imaging.photo import Photo
@@ -115,7 +115,7 @@ def _checked(number: int, first: SiteGrid, own: SiteGrid, match: Match) -> Place
     if expected_mm is None:
         off_mm = np.abs(first.sides_mm - own.sides_mm).max() / 2
     else:
-        off_mm = np.linalg.norm(expected_mm - own.corners_mm, axis=1).max()
+        off_mm = distances(expected_mm, own.corners_mm).max()
     disagree = off_mm > _SAME_CHAMBER_MM or _turn(first) * _turn(own) < 0
     return Placed(number, "given", own, ("corners-disagree",) if disagree else ())
 
@@ -129,7 +129,7 @@ def _carried(number: int, grid: SiteGrid, match: Match, first: Day, day: Day) ->
 
     # The tag, and any marks that matched too far off to place the strip, must be where they were.
     then_mm, now_mm = (np.vstack([[0, 0], marks_mm]) for marks_mm in (match.from_mm, match.to_mm))
-    moved_mm = np.linalg.norm(at_same_pixels_mm(then_mm) - now_mm, axis=1)
+    moved_mm = distances(at_same_pixels_mm(then_mm), now_mm)
     unmoved = first.photo.size_px == day.photo.size_px and (moved_mm < _SAME_FRAMING_MM).all()
     corners_mm = at_same_pixels_mm(grid.corners_mm)
     if unmoved and np.isfinite(corners_mm).all():

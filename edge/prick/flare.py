@@ -47,7 +47,7 @@ class Redness:
         grid = replace(self.view.grid, corner_mm=self.view.grid.to_mm(np.array([left, top]) - 0.5))
         excess = self.excess[top : bottom + 1, left : right + 1]
         red = (excess > strength / 2).view(np.uint8) | grid.fill(excess.shape, [outline_mm])
-        centre, others = grid.from_mm(centre_mm).tolist(), grid.from_mm(others_mm)
+        centre = grid.from_mm(centre_mm).tolist()
 
         def holds(contour: Array, point: list[float]) -> bool:
             return cv2.pointPolygonTest(contour, point, False) >= 0
@@ -55,7 +55,7 @@ class Redness:
         for contour in cv2.findContours(red, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]:
             if len(contour) > 3 and holds(contour, centre):
                 longest_mm = (math.dist(*longest_ends(cv2.convexHull(contour)[:, 0])) + 0.5) / grid.px_per_mm
-                near = others[distances(others_mm, centre_mm) <= longest_mm].tolist()
+                near = grid.from_mm(others_mm[distances(others_mm, centre_mm) <= longest_mm]).tolist()
                 apart = longest_mm < _LONGEST_MM and not any(holds(contour, other) for other in near)
                 return longest_mm if apart and longest_mm > wheal.longest_mm + 2 else None
         return None

@@ -6,7 +6,7 @@ from itertools import product
 import numpy as np
 from PIL import Image, ImageDraw
 
-from edge.arrays import Array, Point
+from edge.arrays import Array, Point, distances
 from edge.imaging.photo import Photo
 from edge.prick.reading import Reading
 from edge.prick.site import Site
@@ -121,7 +121,7 @@ class Sheet:
         )
         self.taken.append(box)
         foot = np.clip(centre, *box)
-        tip = points[np.linalg.norm(points - foot, axis=1).argmin()]
+        tip = points[distances(points, foot).argmin()]
         self.draw.line([*foot, *tip], (255, 255, 255, 200), 2)
         self.draw.rounded_rectangle(box.ravel().tolist(), pad, (*colour, 225))
         self.draw.multiline_text((box[0] + [pad, pad * 0.6]).tolist(), text, "white", font)

@@ -40,7 +40,7 @@ def prick_report(reading: Reading, photos: Sequence[PhotoSource] = ()) -> Report
     """Of photos that are in no record: unsigned, and of no named patient. `photos` stand in for the files."""
     panel = Panel(reading.panel or "", tuple(seen.site for seen in reading.observations))
     test = PrickTest(patient="", started=None, panel=panel, machine=reading, reading=reading)
-    return _loose(test, [photo.file for photo in reading.photos], photos)
+    return _loose(test, photos)
 
 
 def patch_report(reading: PatchReading, photos: Sequence[PhotoSource] = ()) -> Report[PatchTest]:
@@ -59,13 +59,14 @@ def patch_report(reading: PatchReading, photos: Sequence[PhotoSource] = ()) -> R
         days=tuple(PatchDay(one.hours, None, (Finding(),) * len(sites), one.file) for one in reading.photos),
         reading=reading,
     )
-    return _loose(test, [photo.file for photo in reading.photos], photos)
+    return _loose(test, photos)
 
 
-def _loose(test: _Test, files: Sequence[str], photos: Sequence[PhotoSource]) -> Report[_Test]:  # type: ignore[misc]
+def _loose(test: _Test, photos: Sequence[PhotoSource]) -> Report[_Test]:  # type: ignore[misc]
     """The same photos and panel give the same id."""
+    assert test.reading
     by_name = {str(photo): photo for photo in photos}
-    images = decoded([by_name.get(file, file) for file in files])
+    images = decoded([by_name.get(read.file, read.file) for read in test.reading.photos])
     prints = {name: sha256(image.rgb[::8, ::8].tobytes()) for name, image in images.items()}
     captures = tuple(
         Capture(prints[name], at, "photo", prints[name], name)
